@@ -1,0 +1,1 @@
+"""The attention system of a social robot."""

@@ -1,0 +1,186 @@
+"""Directions, boxes and camera views.
+
+The base frame follows REP-103 (x forward, y left, z up), with its origin where the head's axes cross.
+Pixel coordinates are continuous: (0, 0) is the top-left corner of the top-left pixel.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from attentiond.arrays import Array
+
+TYPICAL_DISTANCE_M = 2.0
+"""Stands in for an unknown range. It matters only for the parallax of a camera that sits off the head's axes."""
+
+
+def wrap_deg(angle_deg: float) -> float:
+    """The same angle in [-180, 180)."""
+    return (angle_deg + 180.0) % 360.0 - 180.0
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    return max(low, min(high, value))
+
+
+class Direction(NamedTuple):
+    """Azimuth is positive to the robot's left, elevation positive up."""
+
+    azimuth_deg: float
+    elevation_deg: float
+
+    @classmethod
+    def of(cls, vector: Array | tuple[float, float, float]) -> Direction:
+        x, y, z = vector
+        return cls(math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y))))
+
+    def vector(self) -> Array:
+        azimuth, elevation = math.radians(self.azimuth_deg), math.radians(self.elevation_deg)
+        level = math.cos(elevation)
+        return np.array((level * math.cos(azimuth), level * math.sin(azimuth), math.sin(elevation)))
+
+    def angle_to(self, other: Direction) -> float:
+        """The great-circle angle in degrees, by the haversine formula."""
+        mine, theirs = math.radians(self.elevation_deg), math.radians(other.elevation_deg)
+        across = math.sin(math.radians(self.azimuth_deg - other.azimuth_deg) / 2)
+        haversine = math.sin((mine - theirs) / 2) ** 2 + math.cos(mine) * math.cos(theirs) * across**2
+        return math.degrees(2 * math.asin(math.sqrt(clamp(haversine, 0.0, 1.0))))
+
+    def moved(self, azimuth_deg: float, elevation_deg: float) -> Direction:
+        return Direction(wrap_deg(self.azimuth_deg + azimuth_deg), clamp(self.elevation_deg + elevation_deg, -90, 90))
+
+
+class Box(NamedTuple):
+    """A rectangle in pixels, from its top-left corner."""
+
+    x: float
+    y: float
+    w: float
+    h: float
+
+    @classmethod
+    def around(cls, x: float, y: float, w: float, h: float) -> Box:
+        return cls(x - w / 2, y - h / 2, w, h)
+
+    @property
+    def center(self) -> tuple[float, float]:
+        return self.x + self.w / 2, self.y + self.h / 2
+
+    def contains(self, x: float, y: float) -> bool:
+        return self.x <= x <= self.x + self.w and self.y <= y <= self.y + self.h
+
+    def scaled(self, factor: float) -> Box:
+        """The same box in a picture `factor` times as large."""
+        return Box(self.x * factor, self.y * factor, self.w * factor, self.h * factor)
+
+    def grown(self, factor: float) -> Box:
+        """A box `factor` times as large, about the same centre."""
+        return Box.around(*self.center, self.w * factor, self.h * factor)
+
+    def iou(self, other: Box) -> float:
+        """Intersection over union."""
+        w = min(self.x + self.w, other.x + other.w) - max(self.x, other.x)
+        h = min(self.y + self.h, other.y + other.h) - max(self.y, other.y)
+        return w * h / (self.w * self.h + other.w * other.h - w * h) if w > 0 and h > 0 else 0.0
+
+
+def rotation(roll_deg: float, pitch_deg: float, yaw_deg: float) -> Array:
+    """Fixed-axis roll, pitch and yaw, as in REP-103: positive pitch tips the x axis *down*."""
+    roll, pitch, yaw = math.radians(roll_deg), math.radians(pitch_deg), math.radians(yaw_deg)
+    cr, sr, cp, sp, cy, sy = (f(angle) for angle in (roll, pitch, yaw) for f in (math.cos, math.sin))
+    return np.array(
+        (
+            (cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr),
+            (sy * cp, sy * sp * sr + cy * cr, sy * sp * cr - cy * sr),
+            (-sp, cp * sr, cp * cr),
+        )
+    )
+
+
+def facing(azimuth_deg: float, elevation_deg: float) -> Array:
+    """The rotation of a pan-tilt head that looks this way."""
+    return rotation(0.0, -elevation_deg, azimuth_deg)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class View:
+    """A pinhole camera as it stood when it captured one frame."""
+
+    width: int
+    height: int
+    focal_px: float
+    rotation: Array
+    """From the camera's axes (x along the optical axis, y left, z up) to the base's."""
+    position_m: Array
+
+    @classmethod
+    def ahead(cls, width: int, height: int, hfov_deg: float = 65.0) -> View:
+        """A camera at the origin that looks straight ahead."""
+        return cls(width, height, width / 2 / math.tan(math.radians(hfov_deg / 2)), np.eye(3), np.zeros(3))
+
+    def carried_by(self, rotation: Array, position_m: Array | None = None) -> View:
+        """This camera, once the frame that it stands in is turned and then moved."""
+        position = rotation @ self.position_m + (0.0 if position_m is None else position_m)
+        return View(self.width, self.height, self.focal_px, rotation @ self.rotation, position)
+
+    def resized(self, width: int, height: int) -> View:
+        return View(width, height, self.focal_px * width / self.width, self.rotation, self.position_m)
+
+    @property
+    def axis(self) -> Direction:
+        return Direction.of(self.rotation[:, 0])
+
+    def ray(self, x: float, y: float) -> Array:
+        """The unit vector, in base axes, from the camera through a pixel."""
+        left, up = self.width / 2 - x, self.height / 2 - y
+        ray: Array = self.rotation @ (self.focal_px, left, up) / math.hypot(self.focal_px, left, up)
+        return ray
+
+    def locate(self, x: float, y: float, distance_m: float | None = None) -> Array:
+        """The point in the base frame that a pixel shows, `distance_m` from the camera."""
+        point: Array = self.position_m + self.ray(x, y) * (distance_m or TYPICAL_DISTANCE_M)
+        return point
+
+    def direction_of(self, x: float, y: float, distance_m: float | None = None) -> Direction:
+        return Direction.of(self.locate(x, y, distance_m))
+
+    def project(self, point_m: Array) -> tuple[float, float] | None:
+        """The pixel, perhaps outside the picture, of a point in the base frame. None behind the camera."""
+        forward, left, up = ((point_m - self.position_m) @ self.rotation).tolist()
+        if forward < 1e-6:
+            return None
+        return self.width / 2 - self.focal_px * left / forward, self.height / 2 - self.focal_px * up / forward
+
+    def pixel_of(self, direction: Direction, distance_m: float | None = None) -> tuple[float, float] | None:
+        """The inverse of `direction_of`."""
+        unit, reach = direction.vector(), distance_m or TYPICAL_DISTANCE_M
+        along = float(unit @ self.position_m)
+        across_squared = float(self.position_m @ self.position_m) - along**2
+        return self.project(unit * (along + math.sqrt(max(reach**2 - across_squared, 0.0))))
+
+    def shows(self, pixel: tuple[float, float] | None, margin_px: float = 0.0) -> bool:
+        """Whether a pixel lies in the picture, at least `margin_px` from its edges."""
+        return (
+            pixel is not None
+            and margin_px <= pixel[0] <= self.width - margin_px
+            and margin_px <= pixel[1] <= self.height - margin_px
+        )
+
+    def turn_from(self, earlier: View) -> float:
+        """How far, in degrees, the camera has turned since an earlier view."""
+        cosine = (float(np.vdot(self.rotation, earlier.rotation)) - 1) / 2
+        return math.degrees(math.acos(clamp(cosine, -1.0, 1.0)))
+
+    def homography_from(self, earlier: View) -> Array:
+        """Maps a distant thing's pixel in an earlier view to its pixel in this one."""
+        homography: Array = (
+            self._intrinsics() @ self.rotation.T @ earlier.rotation @ np.linalg.inv(earlier._intrinsics())
+        )
+        return homography
+
+    def _intrinsics(self) -> Array:
+        return np.array(((self.width / 2, -self.focal_px, 0), (self.height / 2, 0, -self.focal_px), (1, 0, 0)))

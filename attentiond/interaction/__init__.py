@@ -1,0 +1,1 @@
+"""Models of interaction: what the robot wants, and what it takes people to want."""

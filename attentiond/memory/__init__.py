@@ -1,0 +1,1 @@
+"""Models of working memory: the egocentric map, deictic pointers and known people."""

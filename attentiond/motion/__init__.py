@@ -1,0 +1,1 @@
+"""Models of motion: choosing the focus of attention, and moving the head there."""

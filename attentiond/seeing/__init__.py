@@ -1,0 +1,1 @@
+"""Models of seeing: from pixels to motion, proto-objects and faces."""

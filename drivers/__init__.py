@@ -1,0 +1,1 @@
+"""Cameras, heads and the simulated room. Internal: users import `attentiond`."""
