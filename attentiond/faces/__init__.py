@@ -1,0 +1,1 @@
+"""Face perception: finding faces, following them through video, and reading where they look."""

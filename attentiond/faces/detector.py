@@ -1,0 +1,100 @@
+"""BlazeFace (Bazarevsky et al. 2019), MediaPipe's full-range face detector."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from attentiond.arrays import Array
+from attentiond.geometry import Box
+from attentiond.models import ModelStore
+from attentiond.networks import Crop, Network, Pyramid, cut, rescale
+
+MODEL = "face_detection_full_range_sparse.tflite"
+GRID_TENSORS = (574, 560)
+"""Each cell's box and keypoints, and its logit, before the model flattens them."""
+CELL_PX = 4
+SEARCH_PX = 192
+"""The size it was trained at."""
+CLOSE_UP_PX = 96
+"""Enough for one face, at a quarter of the cost."""
+CLOSE_UP_SIDES = 3.0
+"""The width of a close-up, in faces."""
+MIN_LOGIT = -1.5
+"""Low, since a closer look decides."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Detection:
+    box: Box
+    logit: float
+    keypoints: Array
+    """Pixels of the eyes (the person's right first), nose tip, mouth and ears (right first)."""
+
+    @property
+    def roll_deg(self) -> float:
+        """How far the line from the mouth to the eyes leans clockwise. Unlike the eye line, it survives in profile."""
+        right, down = (self.keypoints[0] + self.keypoints[1]) / 2 - self.keypoints[3]
+        return math.degrees(math.atan2(right, -down))
+
+
+def same_face(one: Box, other: Box) -> bool:
+    """Whether two boxes are too close together to be two people's faces."""
+    return math.dist(one.center, other.center) < 0.5 * max(one.w, other.w)
+
+
+def tiles(width: int, height: int, side: float, overlap: float) -> list[Crop]:
+    """Squares that cover a picture, each sharing at least `overlap` of its side with the next."""
+
+    def centres(length: int) -> list[float]:
+        if length <= side:
+            return [length / 2]
+        count = 1 + math.ceil((length - side) / (side * (1 - overlap)))
+        return [side / 2 + (length - side) * index / (count - 1) for index in range(count)]
+
+    return [Crop(x, y, side) for y in centres(height) for x in centres(width)]
+
+
+class Detector:
+    def __init__(self, models: ModelStore) -> None:
+        model = cut(models.load(MODEL), GRID_TENSORS)
+        self._networks = {size: Network(rescale(model, size / SEARCH_PX)) for size in (SEARCH_PX, CLOSE_UP_PX)}
+
+    def search(self, picture: Pyramid, crop: Crop) -> list[Detection]:
+        """Everything in a crop that may be a face, likeliest first. It sees faces from a twentieth of the crop up."""
+        return self._detect(picture, crop, SEARCH_PX)
+
+    def close_up(self, picture: Pyramid, box: Box, roll_deg: float = 0.0, mirrored: bool = False) -> Detection | None:
+        """The face at about this box, seen at the size that suits the network best."""
+        crop = Crop(*box.center, box.w * CLOSE_UP_SIDES, roll_deg, mirrored)
+        near = [
+            found
+            for found in self._detect(picture, crop, CLOSE_UP_PX)
+            if math.dist(found.box.center, box.center) < 0.8 * box.w and 0.5 < found.box.w / box.w < 2
+        ]
+        return min(near, key=lambda found: math.dist(found.box.center, box.center), default=None)
+
+    def _detect(self, picture: Pyramid, crop: Crop, size: int) -> list[Detection]:
+        shapes, logits = self._networks[size](picture.tensor(crop, size, black=-1.0))
+        rows, columns = np.nonzero(logits[..., 0] > MIN_LOGIT)
+        logits = logits[rows, columns, 0]
+        shapes = shapes[rows, columns].reshape(-1, 8, 2)
+        anchors = (np.stack((columns, rows), axis=1) + 0.5) * CELL_PX
+        points = crop.to_picture(shapes[:, (0, 2, 3, 4, 5, 6, 7)] + anchors[:, None], size)
+        if crop.mirrored:
+            points = points[:, (0, 2, 1, 3, 4, 6, 5)]
+        sides = shapes[:, 1].mean(axis=1) * crop.side / size
+
+        # Neighbouring cells vote for the same face. Their weighted mean is steadier than the best of them.
+        detections = []
+        left = sides > 0
+        while left.any():
+            best = np.argmax(np.where(left, logits, -np.inf))
+            votes = left & (np.hypot(*(points[:, 0] - points[best, 0]).T) < 0.5 * sides[best])
+            weights = np.exp(logits[votes] - logits[best])
+            weights /= weights.sum()
+            mean, side = np.tensordot(weights, points[votes], 1), float(weights @ sides[votes])
+            x, y = mean[0].tolist()
+            detections.append(Detection(Box.around(x, y, side, side), float(logits[best]), mean[1:]))
+            left &= ~votes
+        return detections
