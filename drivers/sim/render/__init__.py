@@ -1,0 +1,1 @@
+"""Pictures of the room, from a software rasteriser that needs no assets and no OpenGL."""
