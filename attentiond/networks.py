@@ -141,6 +141,12 @@ class Crop(NamedTuple):
         placed: Array = points @ matrix[:, :2].T + matrix[:, 2]
         return placed
 
+    def from_picture(self, points: Array, size: int) -> Array:
+        """The inverse of `to_picture`."""
+        matrix = self.matrix(size)
+        placed: Array = (points - matrix[:, 2]) @ matrix[:, :2] * (size / self.side) ** 2
+        return placed
+
 
 class Pyramid:
     """A picture and its halvings, each made when a crop first needs it."""

@@ -13,6 +13,8 @@ from attentiond.networks import Crop, Network, Pyramid, cut, rescale
 MODEL = "face_detection_full_range_sparse.tflite"
 GRID_TENSORS = (574, 560)
 """Each cell's box and keypoints, and its logit, before the model flattens them."""
+HIDDEN_TENSORS = (514, 455)
+"""The decoder's coarser layers. They know a face from a hand or the back of a head better than the logit does."""
 CELL_PX = 4
 SEARCH_PX = 192
 """The size it was trained at."""
@@ -20,7 +22,8 @@ CLOSE_UP_PX = 96
 """Enough for one face, at a quarter of the cost."""
 CLOSE_UP_SIDES = 3.0
 """The width of a close-up, in faces."""
-MIN_LOGIT = -1.5
+POOL_SIGMA_CELLS = 0.6
+MIN_LOGIT = -2.2
 """Low, since a closer look decides."""
 
 
@@ -36,6 +39,12 @@ class Detection:
         """How far the line from the mouth to the eyes leans clockwise. Unlike the eye line, it survives in profile."""
         right, down = (self.keypoints[0] + self.keypoints[1]) / 2 - self.keypoints[3]
         return math.degrees(math.atan2(right, -down))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class CloseUp(Detection):
+    features: Array
+    """The logit, and then the hidden layers where the face is."""
 
 
 def same_face(one: Box, other: Box) -> bool:
@@ -57,44 +66,63 @@ def tiles(width: int, height: int, side: float, overlap: float) -> list[Crop]:
 
 class Detector:
     def __init__(self, models: ModelStore) -> None:
-        model = cut(models.load(MODEL), GRID_TENSORS)
-        self._networks = {size: Network(rescale(model, size / SEARCH_PX)) for size in (SEARCH_PX, CLOSE_UP_PX)}
+        model = models.load(MODEL)
+        self._search = Network(cut(model, GRID_TENSORS))
+        self._close_up = Network(rescale(cut(model, GRID_TENSORS + HIDDEN_TENSORS), CLOSE_UP_PX / SEARCH_PX))
 
     def search(self, picture: Pyramid, crop: Crop) -> list[Detection]:
         """Everything in a crop that may be a face, likeliest first. It sees faces from a twentieth of the crop up."""
-        return self._detect(picture, crop, SEARCH_PX)
+        shapes, logits = self._search(picture.tensor(crop, SEARCH_PX, black=-1.0))
+        return _decode(shapes, logits, crop)
 
-    def close_up(self, picture: Pyramid, box: Box, roll_deg: float = 0.0, mirrored: bool = False) -> Detection | None:
+    def close_up(self, picture: Pyramid, box: Box, roll_deg: float = 0.0, mirrored: bool = False) -> CloseUp | None:
         """The face at about this box, seen at the size that suits the network best."""
         crop = Crop(*box.center, box.w * CLOSE_UP_SIDES, roll_deg, mirrored)
+        shapes, logits, *hidden = self._close_up(picture.tensor(crop, CLOSE_UP_PX, black=-1.0))
         near = [
             found
-            for found in self._detect(picture, crop, CLOSE_UP_PX)
+            for found in _decode(shapes, logits, crop)
             if math.dist(found.box.center, box.center) < 0.8 * box.w and 0.5 < found.box.w / box.w < 2
         ]
-        return min(near, key=lambda found: math.dist(found.box.center, box.center), default=None)
+        if not near:
+            return None
+        found = min(near, key=lambda found: math.dist(found.box.center, box.center))
+        x, y = crop.from_picture(np.array(found.box.center), 1).tolist()
+        features = np.concatenate([(found.logit,), *(_pool(layer, x, y) for layer in hidden)])
+        return CloseUp(found.box, found.logit, found.keypoints, features)
 
-    def _detect(self, picture: Pyramid, crop: Crop, size: int) -> list[Detection]:
-        shapes, logits = self._networks[size](picture.tensor(crop, size, black=-1.0))
-        rows, columns = np.nonzero(logits[..., 0] > MIN_LOGIT)
-        logits = logits[rows, columns, 0]
-        shapes = shapes[rows, columns].reshape(-1, 8, 2)
-        anchors = (np.stack((columns, rows), axis=1) + 0.5) * CELL_PX
-        points = crop.to_picture(shapes[:, (0, 2, 3, 4, 5, 6, 7)] + anchors[:, None], size)
-        if crop.mirrored:
-            points = points[:, (0, 2, 1, 3, 4, 6, 5)]
-        sides = shapes[:, 1].mean(axis=1) * crop.side / size
 
-        # Neighbouring cells vote for the same face. Their weighted mean is steadier than the best of them.
-        detections = []
-        left = sides > 0
-        while left.any():
-            best = np.argmax(np.where(left, logits, -np.inf))
-            votes = left & (np.hypot(*(points[:, 0] - points[best, 0]).T) < 0.5 * sides[best])
-            weights = np.exp(logits[votes] - logits[best])
-            weights /= weights.sum()
-            mean, side = np.tensordot(weights, points[votes], 1), float(weights @ sides[votes])
-            x, y = mean[0].tolist()
-            detections.append(Detection(Box.around(x, y, side, side), float(logits[best]), mean[1:]))
-            left &= ~votes
-        return detections
+def _pool(layer: Array, x: float, y: float) -> Array:
+    """A layer's channels, averaged over about one cell, at a point given in shares of its side."""
+    cells = len(layer)
+    offsets = np.arange(cells) + 0.5 - cells * np.array(((x,), (y,)))
+    across, down = np.exp(-0.5 * (offsets / POOL_SIGMA_CELLS) ** 2)
+    weights = np.outer(down, across).ravel()
+    pooled: Array = weights @ layer.reshape(cells * cells, -1) / weights.sum()
+    return pooled
+
+
+def _decode(shapes: Array, logits: Array, crop: Crop) -> list[Detection]:
+    size = len(logits) * CELL_PX
+    rows, columns = np.nonzero(logits[..., 0] > MIN_LOGIT)
+    logits = logits[rows, columns, 0]
+    shapes = shapes[rows, columns].reshape(-1, 8, 2)
+    anchors = (np.stack((columns, rows), axis=1) + 0.5) * CELL_PX
+    points = crop.to_picture(shapes[:, (0, 2, 3, 4, 5, 6, 7)] + anchors[:, None], size)
+    if crop.mirrored:
+        points = points[:, (0, 2, 1, 3, 4, 6, 5)]
+    sides = shapes[:, 1].mean(axis=1) * crop.side / size
+
+    # Neighbouring cells vote for the same face. Their weighted mean is steadier than the best of them.
+    detections = []
+    left = sides > 0
+    while left.any():
+        best = np.argmax(np.where(left, logits, -np.inf))
+        votes = left & (np.hypot(*(points[:, 0] - points[best, 0]).T) < 0.5 * sides[best])
+        weights = np.exp(logits[votes] - logits[best])
+        weights /= weights.sum()
+        mean, side = np.einsum("v,vpd->pd", weights, points[votes]), float(weights @ sides[votes])
+        x, y = mean[0].tolist()
+        detections.append(Detection(Box.around(x, y, side, side), float(logits[best]), mean[1:]))
+        left &= ~votes
+    return detections

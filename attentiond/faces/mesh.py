@@ -98,8 +98,7 @@ class Mesher:
         return Mesh(points, logit.item(), crop, features, axes, 1.62 * math.sqrt(width * height))
 
     def eyes(self, mesh: Mesh) -> Eyes:
-        to_picture = mesh.crop.matrix(MESH_PX // FEATURE_CELL_PX)
-        cells = (mesh.points[:, :2] - to_picture[:, 2]) @ np.linalg.inv(to_picture[:, :2]).T
+        cells = mesh.crop.from_picture(mesh.points[:, :2], MESH_PX // FEATURE_CELL_PX)
         patches, placements = [], []
         for (start, end), surround in zip(EYE_CORNERS, EYE_SURROUNDS, strict=True):
             along = cells[end] - cells[start]

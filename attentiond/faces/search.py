@@ -22,6 +22,7 @@ GRID = (32, 24)
 WORTH_A_LOOK = 1.0
 MOST_FROM_MOTION = 4.0
 UNSEEN = 40.0
+JUST_LOST = 400.0
 MOTION_PER_S = 40.0
 """A fifth of a cell in full motion for an eighth of a second is worth a look."""
 STALENESS_PER_S = 0.1
@@ -47,7 +48,7 @@ class SearchPlan:
         earlier, self._view = self._view, view
         if earlier is None or (earlier.width, earlier.height) != (view.width, view.height):
             crops = tiles(view.width, view.height, TILE_SHARE * max(view.width, view.height), TILE_OVERLAP)
-            self._tiles = [(crop, self._cells(Box.around(crop.x, crop.y, crop.side, crop.side))) for crop in crops]
+            self._tiles = [(crop, _cells(Box.around(crop.x, crop.y, crop.side, crop.side), view)) for crop in crops]
         if earlier is not None and not np.array_equal(earlier.rotation, view.rotation):
             warp = np.linalg.inv(_from_cells(view)) @ view.homography_from(earlier) @ _from_cells(earlier)
             self._interest = cv2.warpPerspective(self._interest, warp, GRID, borderValue=UNSEEN)
@@ -56,27 +57,27 @@ class SearchPlan:
         aside, above = PERSON_IN_FACES
         for face in known:
             x, y = face.center
-            gain[self._cells(Box(x - aside * face.w, y - above * face.h, 2 * aside * face.w, 2 * view.height))] = 0
+            gain[_cells(Box(x - aside * face.w, y - above * face.h, 2 * aside * face.w, 2 * view.height), view)] = 0
         grown = np.minimum(self._interest + (gain + STALENESS_PER_S) * dt, MOST_FROM_MOTION)
         self._interest = np.maximum(self._interest, grown)
 
-    def lost(self, box: Box) -> None:
+    def lost(self, box: Box, view: View) -> None:
         """A face was here a moment ago."""
-        cells = self._cells(box.grown(2))
-        self._interest[cells] = np.maximum(self._interest[cells], UNSEEN)
+        cells = _cells(box.grown(2), view)
+        self._interest[cells] = np.maximum(self._interest[cells], JUST_LOST)
 
-    def whole_frame(self, t: float, dt: float) -> Crop | None:
+    def whole_frame(self, t: float, dt: float, view: View) -> Crop | None:
         """The whole frame, if waiting for the next one would leave it unsearched for too long."""
-        if self._view is None or t + dt <= self._whole_t + WHOLE_FRAME_PERIOD_S + 1e-3:
+        if self._whole_t <= t <= self._whole_t + WHOLE_FRAME_PERIOD_S - dt + 1e-3:
             return None
         self._whole_t = t
-        return Crop(self._view.width / 2, self._view.height / 2, max(self._view.width, self._view.height))
+        return Crop(view.width / 2, view.height / 2, max(view.width, view.height))
 
     def next_tile(self, t: float) -> Crop | None:
         """The tile to search now, if any. It then counts as searched."""
         if self._interest.max() < WORTH_A_LOOK:
             return None
-        due = t >= self._tile_t + TILE_PERIOD_S
+        due = not 0 <= t - self._tile_t < TILE_PERIOD_S
         wanted = np.where(self._interest >= (WORTH_A_LOOK if due else UNSEEN / 2), self._interest, 0)
         shares = [cv2.mean(wanted[cells])[0] / UNSEEN for _, cells in self._tiles]
         if max(shares) <= (0 if due else URGENT_SHARE):
@@ -86,14 +87,12 @@ class SearchPlan:
         self._tile_t = t
         return crop
 
-    def _cells(self, box: Box) -> tuple[slice, slice]:
-        assert self._view is not None
-        across, down = GRID[0] / self._view.width, GRID[1] / self._view.height
-        top, bottom, left, right = (
-            max(0, round(edge))
-            for edge in (box.y * down, (box.y + box.h) * down, box.x * across, (box.x + box.w) * across)
-        )
-        return slice(top, bottom), slice(left, right)
+
+def _cells(box: Box, view: View) -> tuple[slice, slice]:
+    across, down = GRID[0] / view.width, GRID[1] / view.height
+    edges = box.y * down, (box.y + box.h) * down, box.x * across, (box.x + box.w) * across
+    top, bottom, left, right = (max(0, round(edge)) for edge in edges)
+    return slice(top, bottom), slice(left, right)
 
 
 def _from_cells(view: View) -> Array:

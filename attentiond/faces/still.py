@@ -14,13 +14,15 @@ from attentiond.faces.reader import FaceReader
 from attentiond.models import ModelStore
 from attentiond.networks import Crop, Pyramid
 
-FINEST_TILE_PX = 240
-"""The detector sees faces of 12 px and more in a tile of this size."""
-MAX_TILES_ACROSS = 8
+FINEST_TILE_PX = 160
+"""The detector sees frontal faces of 10 px in a tile of this size, and profiles of 15."""
+MAX_TILES_ACROSS = 12
 """Caps the cost of a large picture: above 1920 px, the smallest face that is found grows with the picture."""
-TILE_STEP = 2.7
+TILE_STEP = 2.2
 """The greatest ratio between the tiles of one scale and the next, well within the detector's range of sizes."""
 TILE_OVERLAP = 0.15
+WHOLE_MARGINS = (1.0, 2.2)
+"""The detector misses a face that fills its input, so it also sees the whole picture from further back."""
 
 _LOCK = threading.Lock()
 
@@ -42,7 +44,7 @@ def find_people(image: Image) -> list[Face]:
 
 def candidates(reader: FaceReader, picture: Pyramid) -> list[Detection]:
     """The places that may hold a face, likeliest first."""
-    found = [each for crop in _crops(picture.width, picture.height) for each in reader.detector.search(picture, crop)]
+    found = [each for crop in _crops(picture.width, picture.height) for each in reader.search(picture, crop)]
     distinct: list[Detection] = []
     for detection in sorted(found, key=lambda detection: -detection.logit):
         if not any(same_face(detection.box, other.box) for other in distinct):
@@ -52,7 +54,7 @@ def candidates(reader: FaceReader, picture: Pyramid) -> list[Detection]:
 
 def _crops(width: int, height: int) -> list[Crop]:
     whole = max(width, height)
-    crops = [Crop(width / 2, height / 2, whole)]
+    crops = [Crop(width / 2, height / 2, whole * margin) for margin in WHOLE_MARGINS]
     side = max(FINEST_TILE_PX, whole / MAX_TILES_ACROSS)
     while side < whole:
         crops += tiles(width, height, side, TILE_OVERLAP)

@@ -1,0 +1,27 @@
+"""Tells faces from what else the detector fires on: hands, clutter and the backs of heads.
+
+It is a logistic regression on the detector's own hidden layers. `benchmarks/fit_face_verifier.py` fits it to half of
+EyeCrowd (Jiang, Xu and Zhao, ECCV 2014).
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from attentiond.faces.detector import CloseUp, Detection
+
+WEIGHTS_FILE = Path(__file__).with_name("verifier.json")
+
+
+class Verifier:
+    def __init__(self) -> None:
+        fitted = json.loads(WEIGHTS_FILE.read_text())
+        self._bias: float = fitted["bias"]
+        self._search_weight: float = fitted["search_logit"]
+        self._weights = np.array(fitted["close_up"])
+
+    def log_odds(self, candidate: Detection, *close_ups: CloseUp) -> float:
+        """The log odds that a candidate is a face. Each further close-up makes the answer less noisy."""
+        seen = sum(float(self._weights @ close_up.features) for close_up in close_ups) / len(close_ups)
+        return self._bias + self._search_weight * candidate.logit + seen
