@@ -18,7 +18,7 @@ from drivers.sim.things import Thing
 TICK_S = 0.01
 BODY_RADIUS_M = 0.35
 
-Script = Generator[None, None, object]
+Script = Generator[None, None, None]
 """A generator that acts on the world, and yields to let one tick pass."""
 
 

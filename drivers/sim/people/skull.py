@@ -26,7 +26,7 @@ def skull(appearance: Appearance) -> Mesh:
     half_width, front, back = (
         smooth_profile(RINGS_CM, HEIGHTS_CM, outline)[:, None] for outline in (HALF_WIDTHS_CM, FRONTS_CM, BACKS_CM)
     )
-    jaw = np.interp(RINGS_CM, (-9, -2), (appearance.jaw_scale, 1))[:, None]
+    jaw = np.interp(RINGS_CM[:, None], (-9, -2), (appearance.jaw_scale, 1))
     # Powers below 1 make each ring squarer than an ellipse.
     x = half_width * jaw * np.sign(np.sin(around)) * np.abs(np.sin(around)) ** 0.92
     y = np.broadcast_to(RINGS_CM[:, None], x.shape)

@@ -14,7 +14,7 @@ from drivers.sim.world import World
 SHELF_AZIMUTHS_DEG = (-95, -68, -42, -16, 16, 42, 68, 95)
 """All round, so that something can fall wherever the head points."""
 SHELF_DISTANCES_M = (2.8, 3.8)
-THINGS_PER_SHELF = 3
+THINGS_PER_SHELF = 5
 PERSON_DISTANCES_M = (1.5, 2.3)
 ONSETS_S = (3.0, 5.0)
 MIN_OFF_AXIS_DEG = 12.0
@@ -67,7 +67,7 @@ def _shelf_distance_m(world: World, azimuth_deg: float) -> float:
 def _launch(world: World, thrown: bool) -> Thing | None:
     """Set off one of the things that would make a fair test just now, if there is one."""
     for index in world.rng.permutation(len(world.things)):
-        thing = world.things[index]
+        thing = world.things[int(index)]
         start_m = thing.center_m(world.t)
         if not world.in_picture(start_m, thing.size_m) or world.off_axis_deg(start_m) < MIN_OFF_AXIS_DEG:
             continue
