@@ -81,6 +81,11 @@ class Box(NamedTuple):
         """A box `factor` times as large, about the same centre."""
         return Box.around(*self.center, self.w * factor, self.h * factor)
 
+    def crop(self, image: Array) -> Array:
+        """The pixels that the box touches; none if it lies outside the picture."""
+        rows = slice(max(math.floor(self.y), 0), max(math.ceil(self.y + self.h), 0))
+        return image[rows, max(math.floor(self.x), 0) : max(math.ceil(self.x + self.w), 0)]
+
     def iou(self, other: Box) -> float:
         """Intersection over union."""
         w = min(self.x + self.w, other.x + other.w) - max(self.x, other.x)
@@ -145,6 +150,13 @@ class View:
         point: Array = self.position_m + self.ray(x, y) * (distance_m or TYPICAL_DISTANCE_M)
         return point
 
+    def locate_all(self, x: Array, y: Array) -> Array:
+        """`locate` for many pixels of unknown range: one point a row."""
+        rays = np.column_stack((np.full(len(x), self.focal_px), self.width / 2 - x, self.height / 2 - y))
+        rays *= TYPICAL_DISTANCE_M / np.linalg.norm(rays, axis=1, keepdims=True)
+        points: Array = self.position_m + rays @ self.rotation.T
+        return points
+
     def direction_of(self, x: float, y: float, distance_m: float | None = None) -> Direction:
         return Direction.of(self.locate(x, y, distance_m))
 
@@ -161,6 +173,21 @@ class View:
         along = float(unit @ self.position_m)
         across_squared = float(self.position_m @ self.position_m) - along**2
         return self.project(unit * (along + math.sqrt(max(reach**2 - across_squared, 0.0))))
+
+    def size_deg(self, box: Box) -> tuple[float, float]:
+        """The angles that a box spans, across and down."""
+        across, down = self._px_per_deg(*box.center)
+        return box.w / across, box.h / down
+
+    def box_of(
+        self, direction: Direction, size_deg: tuple[float, float], distance_m: float | None = None
+    ) -> Box | None:
+        """The inverse of `direction_of` and `size_deg`. None if the centre is out of the picture."""
+        pixel = self.pixel_of(direction, distance_m)
+        if pixel is None or not self.shows(pixel):
+            return None
+        across, down = self._px_per_deg(*pixel)
+        return Box.around(*pixel, size_deg[0] * across, size_deg[1] * down)
 
     def shows(self, pixel: tuple[float, float] | None, margin_px: float = 0.0) -> bool:
         """Whether a pixel lies in the picture, at least `margin_px` from its edges."""
@@ -181,6 +208,11 @@ class View:
             self._intrinsics() @ self.rotation.T @ earlier.rotation @ np.linalg.inv(earlier._intrinsics())
         )
         return homography
+
+    def _px_per_deg(self, x: float, y: float) -> tuple[float, float]:
+        across, down = x - self.width / 2, y - self.height / 2
+        stretch = math.radians(math.hypot(self.focal_px, across, down) / self.focal_px)
+        return stretch * math.hypot(self.focal_px, across), stretch * math.hypot(self.focal_px, down)
 
     def _intrinsics(self) -> Array:
         return np.array(((self.width / 2, -self.focal_px, 0), (self.height / 2, 0, -self.focal_px), (1, 0, 0)))

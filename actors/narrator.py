@@ -1,0 +1,32 @@
+"""Logs a readable line for each gaze shift, arrival and fault."""
+
+import structlog
+
+from attentiond.messages.control import Health
+from attentiond.messages.intentions import SearchNews
+from attentiond.messages.memories import Presence
+from attentiond.messages.movements import Fixation, Mode
+
+log = structlog.get_logger()
+
+
+class Narrator:
+    def __init__(self) -> None:
+        self._faults: tuple[str, ...] = ()
+
+    def hear(self, message: object) -> None:
+        match message:
+            case Fixation(t=t, focus=focus, mode=Mode.SACCADE):
+                azimuth_deg, elevation_deg = (round(angle) for angle in focus.direction)
+                log.info(f"look: {focus.reason}", t=round(t, 2), azimuth_deg=azimuth_deg, elevation_deg=elevation_deg)
+            case Presence(t=t):
+                log.info(f"person {message.id} {message.event}", t=round(t, 2))
+            case SearchNews(t=t):
+                log.info(f"search for {message.color}: {message.event.replace('_', ' ')}", t=round(t, 2))
+            case Health(t=t, faults=faults):
+                for fault in faults:
+                    if fault not in self._faults:
+                        log.warning(fault, t=round(t, 2))
+                if self._faults and not faults:
+                    log.info("healthy again", t=round(t, 2))
+                self._faults = faults

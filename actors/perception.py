@@ -1,0 +1,111 @@
+"""Perception's vision lane: frames in; motion, people and proto-objects out."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from attentiond.arrays import Array, frozen
+from attentiond.config import Config
+from attentiond.devices import Frame, HeadPose
+from attentiond.faces.tracker import FaceTracker
+from attentiond.geometry import Box, View, facing, rotation
+from attentiond.messages.intentions import AttentionalSet
+from attentiond.messages.memories import Person, WorkingMemory
+from attentiond.messages.movements import Fixation, HeadHistory
+from attentiond.messages.percepts import Motion, Percept, ProtoObject
+from attentiond.regions import Ignorable, ignored
+from attentiond.seeing.channels import feature_channels
+from attentiond.seeing.covert import CovertTracking
+from attentiond.seeing.motion import MotionDetector
+from attentiond.seeing.retina import Retina
+from attentiond.seeing.saliency import proto_objects
+from attentiond.seeing.sightings import sight
+
+SALIENCY_PERIOD_S = 0.1
+STILL_SALIENCY_PERIOD_S = 0.5
+SETTLES_S = 0.7
+"""How long after the last change the scene counts as moving: long enough to forget a thing that has gone."""
+
+
+class Perception:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._faces = FaceTracker(config.models.store)
+        self._motion = MotionDetector()
+        self._covert = CovertTracking()
+        self._set = AttentionalSet.of(config.weights, config.valences)
+        self._head = HeadHistory((HeadPose(0.0, 0.0, 0.0),))
+        self._memory: WorkingMemory | None = None
+        self._target: int | None = None
+        self._segmented: tuple[float, View] | None = None
+        self._segmentation_due = 0.0
+        self._changed_t = 0.0
+
+    def step(self, message: object, now: float) -> Iterator[object]:
+        match message:
+            case Frame():
+                yield from self._see(message)
+            case HeadHistory():
+                self._head = message
+            case AttentionalSet():
+                self._set, self._changed_t = message, now
+            case WorkingMemory():
+                self._memory = message
+            case Fixation():
+                self._target = message.focus.target
+
+    def _see(self, frame: Frame) -> Iterator[object]:
+        t, view, retina = frame.t, self._view(frame), Retina.of(frame.image)
+        moving = self._heeded(self._motion.detect(t, retina.small, view), view)
+        # Reorienting must not wait for the networks.
+        yield Motion(t, view, moving)
+
+        partner = self._memory.find(self._target) if self._memory else None
+        stirring = np.zeros(retina.small.shape[:2], np.float32) if moving is None else moving
+        faces = self._faces.update(
+            t, frame.image, view, stirring, partner.track if isinstance(partner, Person) else None
+        )
+        heeded = self._outside_regions("faces", [tracked.face.box for tracked in faces], view)
+        people = tuple(sight(tracked, retina, view) for tracked, heed in zip(faces, heeded, strict=True) if heed)
+        followed = self._covert.follow(t, retina, view, moving, self._memory.pointers if self._memory else ())
+        yield Percept(t, view, people, followed, self._segment(t, retina, view, moving))
+
+    def _view(self, frame: Frame) -> View:
+        """The camera as it stood when the frame was captured, not as it stands now."""
+        camera = self._config.camera
+        view = View.ahead(frame.image.shape[1], frame.image.shape[0], camera.hfov_deg)
+        view = view.carried_by(rotation(*camera.rpy_deg), np.array(camera.position_m))
+        if camera.mount == "base":
+            return view
+        pose = self._head.at(frame.t)
+        return view.carried_by(facing(pose.pan_deg, pose.tilt_deg))
+
+    def _heeded(self, moving: Array | None, view: View) -> Array | None:
+        if moving is None or not any("motion" in region.ignore for region in self._config.regions):
+            return moving
+        rows, columns = np.nonzero(moving)
+        scale = view.width / moving.shape[1]
+        hidden = ignored(self._config.regions, "motion", (columns + 0.5) * scale, (rows + 0.5) * scale, view)
+        heeded = moving.copy()
+        heeded[rows[hidden], columns[hidden]] = 0
+        return frozen(heeded)
+
+    def _outside_regions(self, what: Ignorable, boxes: list[Box], view: View) -> Array:
+        x, y = np.reshape([box.center for box in boxes], (-1, 2)).T
+        return ~ignored(self._config.regions, what, x, y, view)
+
+    def _segment(self, t: float, retina: Retina, view: View, moving: Array | None) -> tuple[ProtoObject, ...] | None:
+        """The frame's proto-objects, if it is time for them and the frame is sharp enough."""
+        last_t, last_view = self._segmented or (-math.inf, view)
+        if moving is None or moving.any() or view.turn_from(last_view) > 0.5:
+            self._changed_t = t
+        overdue = t - last_t >= STILL_SALIENCY_PERIOD_S
+        due = t >= self._segmentation_due and t - self._changed_t < SETTLES_S and moving is not None
+        if not (due or overdue):
+            return None
+        self._segmented = t, view
+        self._segmentation_due = max(self._segmentation_due, t - SALIENCY_PERIOD_S) + SALIENCY_PERIOD_S
+        found = proto_objects(feature_channels(retina.small), moving, view, self._set)
+        heeded = self._outside_regions("objects", [patch.box for patch in found], view)
+        return tuple(patch for patch, heed in zip(found, heeded, strict=True) if heed)

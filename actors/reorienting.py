@@ -1,0 +1,65 @@
+"""Behavioural reorienting (Lanillos 2015, section IV-C): maps and valences in, surprises out."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from attentiond.config import Config, Valences
+from attentiond.geometry import Direction
+from attentiond.memory import grid
+from attentiond.memory.figure import gestures_at
+from attentiond.memory.surprise import surprise_bits
+from attentiond.messages.intentions import AttentionalSet, Modality, Surprise
+from attentiond.messages.memories import EgocentricMap, Person, WorkingMemory
+
+THRESHOLD_BITS = 3.0
+"""Something sure that had one chance in eight. Motion where all was still is worth nine bits."""
+EVENT_RADIUS_DEG = 12.0
+REFRACTORY_S = 0.6
+MAX_EVENTS = 4
+"""In one map. A gesture must not hide a crash beside it."""
+
+
+def weight(surprise: Surprise, valences: Valences) -> float:
+    valence: float = getattr(valences, surprise.modality)
+    return surprise.bits * valence
+
+
+class Reorienting:
+    def __init__(self, config: Config) -> None:
+        self._valences = config.valences
+        self._people: tuple[Person, ...] = ()
+        self._map: EgocentricMap | None = None
+        self._quiet_until = 0.0
+
+    def step(self, message: object, now: float) -> Iterator[object]:
+        match message:
+            case EgocentricMap():
+                before, self._map = self._map, message
+                if before is not None and message.t >= self._quiet_until:
+                    yield from self._compare(before, message)
+            case WorkingMemory():
+                self._people = message.people
+            case AttentionalSet():
+                self._valences = message.valences
+
+    def _compare(self, before: EgocentricMap, after: EgocentricMap) -> Iterator[Surprise]:
+        strongest = max(self._events(before, after), key=lambda event: weight(event, self._valences), default=None)
+        if strongest is not None and weight(strongest, self._valences) > THRESHOLD_BITS:
+            self._quiet_until = after.t + REFRACTORY_S
+            yield strongest
+
+    def _events(self, before: EgocentricMap, after: EgocentricMap) -> Iterator[Surprise]:
+        bits = surprise_bits(before, after)
+        least_bits = THRESHOLD_BITS / max(*(getattr(self._valences, modality) for modality in Modality), 1e-9)
+        for _ in range(MAX_EVENTS):
+            row, column = divmod(int(bits.argmax()), grid.SHAPE[1])
+            if bits[row, column] <= least_bits:
+                return
+            peak = grid.direction_of(row, column)
+            center, _ = grid.centroid(bits, peak, EVENT_RADIUS_DEG)
+            yield Surprise(after.t, center, self._modality(center), float(bits[row, column]))
+            bits = np.where(grid.around(peak, EVENT_RADIUS_DEG), 0, bits)
+
+    def _modality(self, direction: Direction) -> Modality:
+        return Modality.GESTURE if any(gestures_at(person, direction) for person in self._people) else Modality.MOTION

@@ -1,0 +1,164 @@
+"""The `attentiond` command. Each subcommand does its own imports, so that the light ones start at once."""
+
+import json
+import math
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from attentiond.cli.process import exit_on_signals, prepare_process
+from attentiond.errors import AttentiondError
+from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS
+
+F = TypeVar("F", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path)
+
+
+def configurable(command: F) -> F:
+    command = click.option("--set", "settings", multiple=True, metavar="SECTION.KEY=VALUE", help="Overrides the file.")(
+        command
+    )
+    return click.option("--config", "config_file", type=PATH, metavar="FILE", help="A TOML config.")(command)
+
+
+def seconds(context: click.Context, option: click.Parameter, value: float | None) -> float:
+    if value is not None and not value > 0:
+        raise click.BadParameter(f"{value} is not a positive number of seconds")
+    return value or math.inf
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="attentiond")
+def cli() -> None:
+    """The attention system of a social robot."""
+
+
+@cli.command()
+@click.option("--camera", metavar="SOURCE", help="An index, device, file or URL. With none, the simulated room.")
+@click.option("--duration", type=float, callback=seconds, metavar="S", help="Stop after this many seconds.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="Which simulated room.")
+@configurable
+def run(camera: str | None, duration: float, seed: int, config_file: Path | None, settings: tuple[str, ...]) -> None:
+    """Run the daemon, and log each gaze shift."""
+    exit_on_signals(success=True)
+    from attentiond.cli.run import run_daemon
+    from attentiond.config import load_config
+
+    chosen = () if camera is None else (f"camera.source={json.dumps(camera, ensure_ascii=False)}",)
+    run_daemon(load_config(config_file, (*settings, *chosen)), duration, seed)
+
+
+@cli.command()
+@click.argument("inputs", nargs=-1, required=True, type=PATH)
+@click.option("--out", required=True, type=PATH, metavar="DIR", help="Gets a folder for each input.")
+@configurable
+def analyze(inputs: tuple[Path, ...], out: Path, config_file: Path | None, settings: tuple[str, ...]) -> None:
+    """Write the events and a heatmap of videos or images."""
+    from attentiond.cli.analyze import analyze_file
+    from attentiond.config import load_config
+    from drivers.footage import UnreadableFootage
+
+    config, failed = load_config(config_file, settings), False
+    for path in inputs:
+        try:
+            click.echo(analyze_file(path, out, config))
+        except UnreadableFootage as error:
+            complain(str(error))
+            failed = True
+    sys.exit(failed)
+
+
+@cli.command()
+@click.argument("scenario")
+@click.option("--trials", type=click.IntRange(1, 100_000), default=10, show_default=True)
+@click.option("--seed", type=click.IntRange(0), default=0, help="Of the first trial. The others count up from it.")
+@click.option("--live", is_flag=True, help="Run in real time, one trial after another.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with each trial's result.")
+@configurable
+def sim(
+    scenario: str,
+    trials: int,
+    seed: int,
+    live: bool,
+    as_json: bool,
+    config_file: Path | None,
+    settings: tuple[str, ...],
+) -> None:
+    """Score the daemon in the simulated room.
+
+    The scenarios are free-view, walk-by and sudden-motion.
+    """
+    from attentiond.cli.sim import simulate, tabulate
+
+    report = simulate(scenario, range(seed, seed + trials), config_file, settings, live)
+    click.echo(json.dumps(report) if as_json else tabulate(report))
+
+
+@cli.command()
+@click.option("--repair", is_flag=True, help="Fetch damaged files again.")
+@configurable
+def models(repair: bool, config_file: Path | None, settings: tuple[str, ...]) -> None:
+    """Fetch and check the networks."""
+    from attentiond.config import load_config
+    from attentiond.models import SHA256
+
+    store = load_config(config_file, settings).models.store
+    if repair and (damaged := store.damaged()):
+        store.fetch(damaged)
+    for name in SHA256:
+        store.load(name)
+        click.echo(f"ok  {store.folder / name}")
+
+
+@cli.command()
+@click.argument("topics", nargs=-1)
+@click.option("--address", default=PUBLISH_ADDRESS, show_default=True, help="The daemon's bus.publish.")
+@click.option("--count", type=click.IntRange(1), help="Stop after this many messages.")
+def watch(topics: tuple[str, ...], address: str, count: int | None) -> None:
+    """Print the messages of some topics, or of all, as JSON lines."""
+    exit_on_signals(success=True)
+    from itertools import islice
+
+    from attentiond.client import Client
+
+    with Client(publish=address) as client:
+        for message in islice(client.subscribe(*topics), count):
+            click.echo(json.dumps(message))
+
+
+@cli.command()
+@click.argument("command")
+@click.argument("fields", nargs=-1, metavar="[KEY=VALUE]...")
+@click.option("--address", default=COMMAND_ADDRESS, show_default=True, help="The daemon's bus.command.")
+def send(command: str, fields: tuple[str, ...], address: str) -> None:
+    """Send a command, and print the reply.
+
+    For example: attentiond send look_at azimuth_deg=30 hold_s=2
+    """
+    from attentiond.assignments import parse_assignments
+    from attentiond.client import Client
+
+    with Client(command=address) as client:
+        click.echo(json.dumps(client.send(command, **parse_assignments(fields))))
+
+
+def complain(problem: str) -> None:
+    click.echo(f"attentiond: {' '.join(problem.splitlines())}", err=True)
+
+
+def main() -> None:
+    prepare_process()
+    exit_on_signals(success=False)
+    try:
+        sys.exit(cli(prog_name="attentiond", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.ClickException as error:
+        complain(error.format_message())
+        sys.exit(error.exit_code)
+    except (AttentiondError, OSError) as error:
+        complain(str(error))
+        sys.exit(1)

@@ -1,0 +1,98 @@
+"""The commands that clients send, and how they are checked. docs/protocol.md explains them."""
+
+from typing import Annotated, Self
+
+import msgpack
+from pydantic import Field, model_validator
+
+from attentiond.config import Valences, Weights
+from attentiond.errors import AttentiondError, suggest
+from attentiond.protocol import MAX_COMMAND_BYTES
+from attentiond.validation import Azimuth, ColorName, Elevation, Integer, Name, Number, Position, Table, quote, validate
+
+Seconds = Annotated[Number, Field(gt=0, le=3600)]
+
+
+class Command(Table):
+    """The fields of a command, less its name."""
+
+
+class Status(Command):
+    """How healthy the daemon is."""
+
+
+class State(Command):
+    """The newest message of every topic."""
+
+
+class LookAt(Command):
+    """Hold the gaze on a direction, a position, a person or object by id, or a named thing."""
+
+    azimuth_deg: Azimuth | None = None
+    elevation_deg: Elevation | None = None
+    position_m: Position | None = None
+    id: Integer | None = None
+    name: Name | None = None
+    hold_s: Seconds = 3.0
+
+    @model_validator(mode="after")
+    def _one_target(self) -> Self:
+        angle = self.elevation_deg if self.azimuth_deg is None else self.azimuth_deg
+        if sum(target is not None for target in (angle, self.position_m, self.id, self.name)) != 1:
+            raise ValueError("give one of: azimuth_deg and elevation_deg, position_m, id, or name")
+        if self.position_m == (0, 0, 0):
+            raise ValueError("position_m is the robot's own")
+        return self
+
+
+class Release(Command):
+    """End a `look_at` or a `search`."""
+
+
+class Search(Command):
+    """Look for a thing of some colour, and hold the gaze on it."""
+
+    color: ColorName
+    timeout_s: Seconds = 10.0
+    hold_s: Seconds = 3.0
+
+
+class SetWeights(Weights, Command):
+    """Change the weights and valences that are given, and leave the others."""
+
+    valences: Valences = Field(default_factory=Valences)
+
+
+class Stop(Command):
+    """Halt the head until `resume`."""
+
+
+class Resume(Command):
+    """Let the head move again."""
+
+
+COMMANDS: dict[str, type[Command]] = {
+    "status": Status,
+    "state": State,
+    "look_at": LookAt,
+    "release": Release,
+    "search": Search,
+    "set_weights": SetWeights,
+    "stop": Stop,
+    "resume": Resume,
+}
+
+
+def parse_command(payload: bytes) -> Command:
+    if len(payload) > MAX_COMMAND_BYTES:
+        raise AttentiondError(f"a command may have {MAX_COMMAND_BYTES} bytes, and this one has {len(payload)}")
+    try:
+        fields = msgpack.unpackb(payload)
+    except (ValueError, TypeError) as error:
+        raise AttentiondError(f"a command must be one msgpack map: {str(error) or type(error).__name__}") from error
+    if not isinstance(fields, dict) or not isinstance(fields.get("command"), str):
+        raise AttentiondError(f"a command must be a map with a name under 'command', not {quote(fields)}")
+    name = fields.pop("command").lower()
+    if name not in COMMANDS:
+        raise AttentiondError(f"unknown command {quote(name)}: {suggest(name[:40], COMMANDS)}")
+    return validate(COMMANDS[name], fields, name)

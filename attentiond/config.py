@@ -1,0 +1,185 @@
+"""The TOML configuration. Every key has a default; docs/configuration.md explains them."""
+
+import ipaddress
+import tomllib
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from attentiond.assignments import overlay, parse_assignments
+from attentiond.errors import AttentiondError
+from attentiond.models import ModelStore, default_folder
+from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS
+from attentiond.regions import Region
+from attentiond.validation import (
+    AnyCase,
+    Azimuth,
+    ColorName,
+    Elevation,
+    Integer,
+    Number,
+    Position,
+    Table,
+    Weight,
+    validate,
+)
+
+MAX_CONFIG_BYTES = 1024 * 1024
+MAX_REGIONS = 64
+
+Pixels = Annotated[Integer, Field(ge=32, le=8192)]
+Degrees = Annotated[Number, Field(ge=-360, le=360)]
+Speed = Annotated[Number, Field(ge=1, le=2000)]
+Acceleration = Annotated[Number, Field(ge=10, le=50_000)]
+
+
+def _source(source: Any) -> Any:
+    if isinstance(source, str) and source.isdecimal():
+        return int(source)
+    if (type(source) is int and source >= 0) or (isinstance(source, str) and source):
+        return source
+    raise ValueError(f"should be a camera's index, a device, a file or a URL, not {source!r}")
+
+
+def _local_address(address: str) -> str:
+    """The bus has no authentication, so it must not be reachable from another machine."""
+    scheme, _, rest = address.partition("://")
+    host, _, port = rest.rpartition(":")
+    if scheme == "ipc" and rest:
+        return address
+    if scheme != "tcp" or not (port == "*" or (port.isdecimal() and int(port) < 2**16)):
+        raise ValueError(f"should look like tcp://127.0.0.1:5870 or ipc:///run/attentiond, not {address!r}")
+    if host.lower() == "localhost":
+        return f"tcp://127.0.0.1:{port}"
+    with suppress(ValueError):
+        if ipaddress.ip_address(host.strip("[]")).is_loopback:
+            return address
+    raise ValueError(f"{address!r} is not a loopback address, and the bus binds to no other")
+
+
+class CameraConfig(Table):
+    source: Annotated[int | str | None, BeforeValidator(_source)] = None
+    mount: Annotated[Literal["head", "base"], AnyCase] = "head"
+    position_m: Position = (0.0, 0.0, 0.0)
+    rpy_deg: tuple[Degrees, Degrees, Degrees] = (0.0, 0.0, 0.0)
+    width: Pixels = 640
+    height: Pixels = 480
+    fps: Annotated[Number, Field(ge=1, le=240)] = 30.0
+    rotate_deg: Literal[0, 90, 180, 270] = 0
+    hfov_deg: Annotated[Number, Field(ge=5, le=160)] = 65.0
+    latency_ms: Annotated[Number, Field(ge=0, le=1000)] = 50.0
+
+
+class AxisConfig(Table):
+    min_deg: Azimuth = -90.0
+    max_deg: Azimuth = 90.0
+    max_speed_deg_s: Speed = 180.0
+    max_acceleration_deg_s2: Acceleration = 1000.0
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.min_deg > self.max_deg:
+            raise ValueError(f"min_deg ({self.min_deg:g}) is above max_deg ({self.max_deg:g})")
+        return self
+
+
+class TiltConfig(AxisConfig):
+    min_deg: Elevation = -35.0
+    max_deg: Elevation = 35.0
+    max_speed_deg_s: Speed = 120.0
+
+
+class HeadConfig(Table):
+    driver: Annotated[Literal["none", "simulated"], AnyCase] = "none"
+    pan: AxisConfig = Field(default_factory=AxisConfig)
+    tilt: TiltConfig = Field(default_factory=TiltConfig)
+
+
+class Weights(Table):
+    """How much each feature counts toward saliency. Only the ratios matter."""
+
+    color_contrast: Weight = 1.0
+    intensity: Weight = 0.5
+    color_bias: Weight = 1.0
+    orientation: Weight = 0.5
+    motion: Weight = 2.0
+    faces: Weight = 6.0
+    bias_color: ColorName = "red"
+
+
+class Valences(Table):
+    """How much a surprise of each kind matters. At 0 it never interrupts."""
+
+    motion: Weight = 1.0
+    gesture: Weight = 0.3
+
+
+class BusConfig(Table):
+    publish: Annotated[str, AfterValidator(_local_address)] = PUBLISH_ADDRESS
+    command: Annotated[str, AfterValidator(_local_address)] = COMMAND_ADDRESS
+
+
+class ModelsConfig(Table):
+    folder: Path = Field(default_factory=default_folder)
+    url: Annotated[str, Field(pattern="^(https?|file)://")] | None = None
+
+    @property
+    def store(self) -> ModelStore:
+        return ModelStore(self.folder.expanduser(), self.url)
+
+
+class LogConfig(Table):
+    level: Annotated[Literal["info", "warning"], AnyCase] = "info"
+    format: Annotated[Literal["text", "json"], AnyCase] = "text"
+
+
+class Config(Table):
+    camera: CameraConfig = Field(default_factory=CameraConfig)
+    head: HeadConfig = Field(default_factory=HeadConfig)
+    weights: Weights = Field(default_factory=Weights)
+    valences: Valences = Field(default_factory=Valences)
+    regions: Annotated[tuple[Region, ...], Field(max_length=MAX_REGIONS)] = ()
+    bus: BusConfig = Field(default_factory=BusConfig)
+    models: ModelsConfig = Field(default_factory=ModelsConfig)
+    log: LogConfig = Field(default_factory=LogConfig)
+
+    @property
+    def camera_turns(self) -> bool:
+        """Whether moving the head changes what the camera sees."""
+        return self.camera.mount == "head" and self.head.driver != "none"
+
+    @model_validator(mode="after")
+    def _usable_regions(self) -> Self:
+        names = [region.name.casefold() for region in self.regions]
+        for region in self.regions:
+            if names.count(region.name.casefold()) > 1:
+                raise ValueError(f"two regions are named {region.name!r}")
+            if region.box and self.camera_turns:
+                raise ValueError(f"the region {region.name!r} is a box, which needs a camera that does not turn")
+        return self
+
+
+def load_config(path: Path | None = None, settings: Iterable[str] = (), defaults: Iterable[str] = ()) -> Config:
+    """The `section.key=value` settings win over the file, and the file over the defaults."""
+    table = parse_assignments(defaults)
+    if path is not None:
+        table = overlay(table, _read(path))
+    return validate(Config, overlay(table, parse_assignments(settings)), "config")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_CONFIG_BYTES + 1)
+        if len(text) > MAX_CONFIG_BYTES:
+            raise AttentiondError(f"the config {path} is larger than 1 MiB")
+        return tomllib.loads(text)
+    except OSError as error:
+        raise AttentiondError(f"cannot read the config {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise AttentiondError(f"the config {path} is not UTF-8 text: save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise AttentiondError(f"the config {path} is not valid TOML: {error}") from error

@@ -1,0 +1,74 @@
+"""The map's belief about where things move, and where they are expected to."""
+
+import math
+
+import cv2
+import numpy as np
+
+from attentiond.arrays import Array, frozen, kernel
+from attentiond.geometry import View
+from attentiond.memory import grid
+
+QUIET = 0.002
+"""The chance that something starts to move, within a frame, where all has been still."""
+UNKNOWN = 0.5
+"""The same where the camera was not looking, so that what a turn of the head reveals is no surprise."""
+GOES_ON = 0.6
+"""The same at and around something that moves."""
+SPREAD_CELLS = 3
+"""How far a thrown thing gets between two frames."""
+CALMS_S = 0.7
+HABITUATION_S = 20.0
+"""A place that often moves, such as a screen or a fan, comes to be expected to."""
+NATS_PER_PIXEL = 1.5
+NOISE_PIXELS = 2.0
+"""Moving pixels in a cell that are evidence neither way."""
+
+
+class ActivityFilter:
+    """Each update makes new layers, so that those handed out never change."""
+
+    def __init__(self) -> None:
+        self.expected = frozen(np.full(grid.SHAPE, UNKNOWN, np.float32))
+        self.motion = frozen(np.zeros(grid.SHAPE, np.float32))
+        self._recent = np.zeros(grid.SHAPE, np.float32)
+        self._usual = np.full(grid.SHAPE, QUIET, np.float32)
+        self._t = -math.inf
+
+    def update(self, t: float, view: View, cells: Array, moving: Array | None) -> None:
+        dt, self._t = t - self._t, t
+        motion = np.zeros(grid.SHAPE, np.float32)
+        expected = np.full(grid.SHAPE, UNKNOWN, np.float32)
+        rows, columns = cells[:, 0].astype(np.intp), cells[:, 1].astype(np.intp)
+        self._recent *= math.exp(-dt / CALMS_S)
+        if moving is None:
+            expected[rows, columns] = self.expected[rows, columns]
+        else:
+            cell_px = math.radians(grid.CELL_DEG) * view.focal_px * moving.shape[1] / view.width
+            _infer(motion, self.expected, cells, moving, cell_px)
+            sure = (motion > 0.5).astype(np.float32)
+            around = cv2.dilate(sure, np.ones((2 * SPREAD_CELLS + 1,) * 2, np.uint8))
+            np.maximum(self._recent, GOES_ON * around, out=self._recent)
+            usual = self._usual[rows, columns]
+            usual += (np.maximum(GOES_ON * around[rows, columns], QUIET) - usual) * -math.expm1(
+                -min(dt, 1) / HABITUATION_S
+            )
+            self._usual[rows, columns] = usual
+            expected[rows, columns] = np.maximum(usual, self._recent[rows, columns])
+        self.motion, self.expected = frozen(motion), frozen(expected)
+
+
+@kernel
+def _infer(motion: Array, expected: Array, cells: Array, moving: Array, cell_px: float) -> None:
+    """Bayes' rule in each cell in view, from the moving pixels in and just around it."""
+    height, width = moving.shape
+    reach = 0.7 * cell_px
+    for i in range(len(cells)):
+        row, column, x, y = int(cells[i, 0]), int(cells[i, 1]), cells[i, 2] * width, cells[i, 3] * height
+        pixels = moving[max(int(y - reach), 0) : int(y + reach) + 1, max(int(x - reach), 0) : int(x + reach) + 1].sum()
+        odds = (
+            expected[row, column]
+            / (1 - expected[row, column])
+            * math.exp(min(NATS_PER_PIXEL * (pixels - NOISE_PIXELS), 12.0))
+        )
+        motion[row, column] = odds / (1 + odds)

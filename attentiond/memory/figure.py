@@ -1,0 +1,48 @@
+"""The room that a person's body takes up around their face."""
+
+import math
+
+from attentiond.color import Color
+from attentiond.geometry import Direction, wrap_deg
+from attentiond.messages.memories import Person
+from attentiond.messages.percepts import ProtoObject
+
+# Adult measures, from the centre of the face.
+HEAD_RADIUS_M = 0.17
+HALF_SHOULDERS_M = 0.33
+GESTURE_REACH_M = 0.6
+ARM_REACH_M = 0.95
+TO_THE_FLOOR_M = 1.7
+LARGEST_HELD_M = 0.27
+
+
+def offset_m(person: Person, direction: Direction) -> tuple[float, float]:
+    """How far to the side of the face, and how far below it, a direction passes the person."""
+    face = person.course.direction
+    aside_deg = min(abs(wrap_deg(direction.azimuth_deg - face.azimuth_deg)), 80.0)
+    level_m = person.rough_distance_m * math.cos(math.radians(face.elevation_deg))
+    slopes = (math.tan(math.radians(min(max(each.elevation_deg, -80), 80))) for each in (face, direction))
+    return level_m * math.tan(math.radians(aside_deg)), level_m * (next(slopes) - next(slopes))
+
+
+def gestures_at(person: Person, direction: Direction) -> bool:
+    """Whether motion in a direction is likely the person's own."""
+    aside, below = offset_m(person, direction)
+    return aside < GESTURE_REACH_M and -2 * HEAD_RADIUS_M < below < TO_THE_FLOOR_M
+
+
+def is_part_of(person: Person, patch: ProtoObject) -> bool:
+    """Whether a patch is the person's head, skin or clothes, and not something that they hold or stand beside."""
+    aside, below = offset_m(person, patch.direction)
+    if math.hypot(aside, below) < HEAD_RADIUS_M:
+        return True
+    if aside > ARM_REACH_M or not -ARM_REACH_M / 2 < below < TO_THE_FLOOR_M:
+        return False
+    if _alike(patch.color, person.skin, 0.07):
+        return True
+    large = math.radians(max(patch.size_deg)) * person.rough_distance_m > LARGEST_HELD_M
+    return aside < HALF_SHOULDERS_M and below > 0 and (large or _alike(patch.color, person.clothes, 0.1))
+
+
+def _alike(color: Color, known: Color | None, tolerance: float) -> bool:
+    return known is not None and color.difference(known) < tolerance

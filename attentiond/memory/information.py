@@ -1,0 +1,62 @@
+"""Which view would tell the robot most: the one that covers the most entropy in the map."""
+
+import math
+
+import cv2
+import numpy as np
+
+from attentiond.arrays import Array
+from attentiond.config import HeadConfig
+from attentiond.geometry import Direction, View, clamp
+from attentiond.memory import grid
+from attentiond.memory.occupancy import PRIOR, occupied
+from attentiond.messages.memories import EgocentricMap
+
+USEFUL_SHARE = 0.8
+"""Of the picture's width and height. Things at its very edge are cut off."""
+TURN_COST = 0.002
+"""The share of a view's worth that is lost for each degree that the head must turn."""
+MIN_TURN_DEG = 15.0
+
+# Things stand on tables and floors, and few hang from the ceiling.
+LIKELY_ELEVATION_DEG = -12.0
+ELEVATION_SIGMA_DEG = 22.0
+_WORTH = np.exp(-0.5 * ((grid.ELEVATIONS_DEG[:, None] - LIKELY_ELEVATION_DEG) / ELEVATION_SIGMA_DEG) ** 2)
+
+
+def most_informative_view(
+    ego_map: EgocentricMap, view: View, head: HeadConfig, gaze: Direction
+) -> tuple[Direction, float]:
+    """Where a head that carries the camera should turn next, and the share of that view which is unknown."""
+    unknown = (_entropy(occupied(ego_map.occupancy)) / _entropy(np.array(PRIOR)) * _WORTH).astype(np.float32)
+    across, down = (
+        2 * round(USEFUL_SHARE * math.degrees(math.atan2(side / 2, view.focal_px)) / grid.CELL_DEG) + 1
+        for side in (view.width, view.height)
+    )
+    covered = cv2.blur(np.pad(unknown, ((0, 0), (across, across)), "wrap"), (across, down))[:, across:-across]
+    turn_deg = np.degrees(np.arccos(np.clip(grid.UNIT_VECTORS.reshape(-1, 3) @ gaze.vector(), -1, 1))).reshape(
+        grid.SHAPE
+    )
+    reachable = _within(grid.ELEVATIONS_DEG, head.tilt.min_deg, head.tilt.max_deg)[:, None] & _within(
+        grid.AZIMUTHS_DEG, head.pan.min_deg, head.pan.max_deg
+    )
+    worth = covered * (1 - TURN_COST * turn_deg) * (reachable & (turn_deg >= MIN_TURN_DEG))
+    row, column = divmod(int(worth.argmax()), grid.SHAPE[1])
+    if worth[row, column] <= 0:
+        return gaze, 0.0
+    azimuth, elevation = grid.direction_of(row, column)
+    pan, tilt = (
+        clamp(azimuth, head.pan.min_deg, head.pan.max_deg),
+        clamp(elevation, head.tilt.min_deg, head.tilt.max_deg),
+    )
+    return Direction(pan, tilt), float(worth[row, column])
+
+
+def _within(centers_deg: Array, low_deg: float, high_deg: float) -> Array:
+    return (centers_deg >= low_deg - grid.CELL_DEG / 2) & (centers_deg <= high_deg + grid.CELL_DEG / 2)
+
+
+def _entropy(probability: Array) -> Array:
+    p = np.clip(probability, 1e-4, 1 - 1e-4)
+    bits: Array = -p * np.log2(p) - (1 - p) * np.log2(1 - p)
+    return bits

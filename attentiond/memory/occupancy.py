@@ -1,0 +1,103 @@
+"""The map's occupancy and saliency: a Bayesian filter over each direction's range (Lanillos 2015, section IV-A).
+
+A direction is in one of seven states: empty, or holding something notable at one of six ranges. Out of view,
+belief drifts back to the prior, so what was seen is remembered for a while and then becomes worth another look.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from attentiond.arrays import Array, frozen, kernel
+from attentiond.geometry import TYPICAL_DISTANCE_M, Direction
+from attentiond.memory import grid
+
+PRIOR = 0.3
+"""The chance that a direction which was never seen holds something."""
+FORGET_S = 60.0
+MISSED = 0.3
+"""The chance that a thing gives no proto-object in one frame."""
+IMAGINED = 0.1
+"""The chance that nothing gives one."""
+MEASURED_LOG_RANGE_SIGMA = 0.25
+UNKNOWN_LOG_RANGE_SIGMA = 1.2
+"""One camera gives no depth, so a thing's range stays a broad distribution."""
+MAX_PEAKS = 8
+
+
+class Blob(NamedTuple):
+    """Something seen: a Gaussian about its centre of mass, as wide and high as it is."""
+
+    direction: Direction
+    size_deg: tuple[float, float]
+    saliency: float
+    distance_m: float | None = None
+
+
+class OccupancyFilter:
+    """Each update makes new layers, so that those handed out never change."""
+
+    def __init__(self) -> None:
+        self.occupancy = frozen(np.full((*grid.SHAPE, len(grid.RANGES_M)), PRIOR / len(grid.RANGES_M), np.float32))
+        self.saliency = frozen(np.zeros(grid.SHAPE, np.float32))
+        self._t: float | None = None
+
+    def update(self, t: float, cells: Array, blobs: Sequence[Blob]) -> None:
+        kept = math.exp(-(0.0 if self._t is None else t - self._t) / FORGET_S)
+        self._t = t
+        occupancy = self.occupancy * kept + (1 - kept) * PRIOR / len(grid.RANGES_M)
+        saliency = self.saliency * kept
+        table = np.array([(*b.direction, *b.size_deg, b.saliency, *_log_range(b)) for b in blobs]).reshape(-1, 7)
+        _observe(occupancy, saliency, cells, table, grid.AZIMUTHS_DEG, grid.ELEVATIONS_DEG, np.log(grid.RANGES_M))
+        self.occupancy, self.saliency = frozen(occupancy), frozen(saliency)
+
+    def peaks(self) -> list[tuple[Direction, float]]:
+        """The highest local maxima of expected saliency, in view or not."""
+        expected = occupied(self.occupancy) * self.saliency
+        rows, columns = np.nonzero((expected > 0.01) & (expected == cv2.dilate(expected, np.ones((5, 5), np.uint8))))
+        best = np.argsort(-expected[rows, columns], kind="stable")[:MAX_PEAKS]
+        return [(grid.direction_of(rows[i], columns[i]), float(expected[rows[i], columns[i]])) for i in best]
+
+
+def occupied(occupancy: Array) -> Array:
+    """The probability that each direction holds something, at whatever range."""
+    ranges = occupancy.shape[-1]
+    total: Array = occupancy.reshape(-1, ranges) @ np.ones(ranges, np.float32)
+    return total.reshape(grid.SHAPE)
+
+
+def _log_range(blob: Blob) -> tuple[float, float]:
+    sigma = UNKNOWN_LOG_RANGE_SIGMA if blob.distance_m is None else MEASURED_LOG_RANGE_SIGMA
+    return math.log(blob.distance_m or TYPICAL_DISTANCE_M), sigma
+
+
+@kernel
+def _observe(
+    occupancy: Array, saliency: Array, cells: Array, blobs: Array, azimuths: Array, elevations: Array, log_ranges: Array
+) -> None:
+    ranges = np.ones((len(blobs) + 1, len(log_ranges)))
+    for b in range(len(blobs)):
+        for r in range(len(log_ranges)):
+            ranges[b, r] = math.exp(-0.5 * ((log_ranges[r] - blobs[b, 5]) / blobs[b, 6]) ** 2) + 1e-4
+        ranges[b] /= ranges[b].mean()
+    for i in range(len(cells)):
+        row, column = int(cells[i, 0]), int(cells[i, 1])
+        hit, nearest, strongest = 0.0, len(blobs), 0.0
+        for b in range(len(blobs)):
+            across = ((azimuths[column] - blobs[b, 0] + 540) % 360 - 180) / max(blobs[b, 2] / 2, grid.CELL_DEG)
+            down = (elevations[row] - blobs[b, 1]) / max(blobs[b, 3] / 2, grid.CELL_DEG)
+            if across * across + down * down < 9:
+                density = math.exp(-0.5 * (across * across + down * down))
+                strongest = max(strongest, density * blobs[b, 4])
+                if density > hit:
+                    hit, nearest = density, b
+        belief = occupancy[row, column]
+        total = max(1 - belief.sum(), 1e-3) * (hit * IMAGINED + (1 - hit) * (1 - IMAGINED))
+        for r in range(len(belief)):
+            belief[r] *= hit * (1 - MISSED) * ranges[nearest, r] + (1 - hit) * MISSED
+            total += belief[r]
+        belief /= total
+        saliency[row, column] = strongest

@@ -1,0 +1,155 @@
+"""Lasting things, and the five deictic pointers to them (Lanillos 2015, section IV-A)."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from attentiond.color import Color
+from attentiond.course import Course, CourseFilter
+from attentiond.geometry import Box, Direction, View
+from attentiond.memory.inhibition import Inhibition
+from attentiond.messages.intentions import Focus
+from attentiond.messages.memories import Thing
+from attentiond.messages.percepts import ProtoObject
+from attentiond.regions import Region, name_at
+
+POINTERS = 5
+"""People can track five things without looking at them (Spivey, Richardson and Fitneva 2004)."""
+REMEMBERED = 48
+"""Things that lose their pointer keep their id, colour and place, so that they are known when seen again."""
+SIGHTINGS_TO_LAST = 2
+MISSES_TO_FORGET = 6
+FADES_S = 30.0
+"""Out of view, a thing's claim to a pointer fades this fast."""
+FORGOTTEN_S = 300.0
+HOLDS_POINTER = 1.3
+"""A rival must be this much more salient to take a pointer over."""
+
+SAME_COLOR = 0.12
+SAME_PLACE_DEG = 2.5
+SAME_SIZE = 2.5
+"""As a ratio."""
+FASTEST_DEG_S = 100.0
+MOVES = 0.15
+"""The motion feature above which a proto-object is taken to be on its way somewhere."""
+PATCH_SIGMA_DEG = 0.4
+FIXATED_DEG = 3.0
+
+
+@dataclass(slots=True)
+class _Record:
+    patch: ProtoObject
+    """As last segmented."""
+    course: Course
+    color: Color
+    saliency: float
+    filter: CourseFilter | None = None
+    """Only while it moves."""
+    id: int | None = None
+    name: str | None = None
+    sightings: int = 1
+    misses: int = 0
+    pointed: bool = False
+
+    def move(self, t: float, direction: Direction) -> None:
+        if self.course.t < t:
+            self.filter = self.filter or CourseFilter(self.course.t, self.course.direction, PATCH_SIGMA_DEG)
+            self.filter.update(t, direction)
+            self.course = self.filter.course
+
+    def is_fixated(self, focus: Focus) -> bool:
+        if focus.target is not None:
+            return focus.target == self.id
+        return self.course.direction.angle_to(focus.direction) < FIXATED_DEG
+
+    def claim(self, t: float) -> float:
+        return self.saliency * math.exp((self.course.t - t) / FADES_S) * (HOLDS_POINTER if self.pointed else 1.0)
+
+    def thing(self, box: Box | None, novelty: float) -> Thing:
+        assert self.id is not None
+        return Thing(self.id, self.name, self.course, self.patch.size_deg, box, self.color, self.saliency, novelty)
+
+
+class Pointers:
+    def __init__(self, ids: Iterator[int], regions: tuple[Region, ...]) -> None:
+        self._ids, self._regions = ids, regions
+        self._records: list[_Record] = []
+        self._pointed: list[tuple[_Record, float]] = []
+        self._others: tuple[Thing, ...] = ()
+
+    def follow(self, t: float, view: View, followed: Sequence[tuple[int, Box]]) -> None:
+        """Take in where covert tracking found the things that move."""
+        boxes = dict(followed)
+        for record, _ in self._pointed:
+            if record.id in boxes:
+                record.move(t, view.direction_of(*boxes[record.id].center))
+
+    def refresh(self, t: float, view: View, patches: Sequence[ProtoObject]) -> None:
+        """Match a frame's proto-objects to the things known, and start new things from the rest."""
+        visible = [r for r in self._records if view.shows(view.pixel_of(r.course.at(t)), -0.05 * view.width)]
+        costs = sorted((cost, i, j) for i, record in enumerate(visible) for j, cost in _mismatches(record, t, patches))
+        missed, unclaimed = dict(enumerate(visible)), dict(enumerate(patches))
+        for _, i, j in costs:
+            if i in missed and j in unclaimed:
+                self._absorb(missed.pop(i), t, view, unclaimed.pop(j))
+        for record in missed.values():
+            box = view.box_of(record.course.at(t), record.patch.size_deg)
+            whole = box is not None and view.shows(box.center, max(box.w, box.h))
+            # What covert tracking still follows is there, even if it does not segment as one patch.
+            if record.id is None or (whole and record.course.t < t):
+                record.misses += 1
+        self._records += [_Record(p, Course(t, p.direction), p.color, p.saliency) for p in unclaimed.values()]
+        self._records = [
+            record
+            for record in self._records
+            if record.misses < (MISSES_TO_FORGET if record.id else 2) and t - record.course.t < FORGOTTEN_S
+        ]
+
+    def assign(self, t: float, focus: Focus | None, inhibition: Inhibition) -> None:
+        """Give the pointers to what is fixated, and then to the most salient things."""
+
+        def rank(record: _Record) -> tuple[bool, float]:
+            return focus is not None and record.is_fixated(focus), record.claim(t)
+
+        self._records = sorted(self._records, key=rank, reverse=True)[:REMEMBERED]
+        lasting = [record for record in self._records if record.id]
+        for place, record in enumerate(lasting):
+            record.pointed = place < POINTERS
+        self._pointed = [(r, inhibition.novelty_at(r.course.direction, r.id)) for r in lasting[:POINTERS]]
+        self._others = tuple(record.thing(None, 0.0) for record in lasting[POINTERS:])
+
+    def known(self, t: float, view: View) -> tuple[tuple[Thing, ...], tuple[Thing, ...]]:
+        """The pointers, and all lasting things."""
+        pointers = tuple(
+            r.thing(view.box_of(r.course.at(t), r.patch.size_deg), novelty) for r, novelty in self._pointed
+        )
+        return pointers, pointers + self._others
+
+    def _absorb(self, record: _Record, t: float, view: View, patch: ProtoObject) -> None:
+        if patch.features.motion > MOVES:
+            record.move(t, patch.direction)
+        else:
+            record.filter, record.course = None, Course(t, patch.direction)
+        record.color = Color(*(0.7 * old + 0.3 * new for old, new in zip(record.color, patch.color, strict=True)))
+        record.saliency = (record.saliency + patch.saliency) / 2
+        record.patch, record.misses = patch, 0
+        record.sightings += 1
+        record.name = name_at(self._regions, patch.direction, view)
+        if record.id is None and record.sightings >= SIGHTINGS_TO_LAST:
+            record.id = next(self._ids)
+
+
+def _mismatches(record: _Record, t: float, patches: Sequence[ProtoObject]) -> Iterator[tuple[int, float]]:
+    """Each patch that could be this thing, by index, and how badly it fits."""
+    expected, size_deg = record.course.at(t), max(record.patch.size_deg)
+    travel_deg = FASTEST_DEG_S * min(t - record.course.t, 0.15)
+    for index, patch in enumerate(patches):
+        reach_deg = SAME_PLACE_DEG + size_deg / 3 + (travel_deg if patch.features.motion > MOVES else 0.0)
+        if abs(expected.elevation_deg - patch.direction.elevation_deg) > reach_deg:
+            continue
+        apart_deg = expected.angle_to(patch.direction)
+        if apart_deg < reach_deg:
+            color = record.color.difference(patch.color) / SAME_COLOR
+            size = abs(math.log(max(patch.size_deg) / size_deg, SAME_SIZE))
+            if max(color, size) < 1:
+                yield index, apart_deg / SAME_PLACE_DEG + color + size

@@ -1,0 +1,40 @@
+"""What the scheduler, the bus and the live runner say."""
+
+from dataclasses import dataclass
+
+from attentiond.commands import Command
+
+
+@dataclass(frozen=True, slots=True)
+class Tick:
+    """Time to decide, on what is known."""
+
+    t: float
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A client's command. The reply carries its envelope back."""
+
+    envelope: tuple[bytes, ...]
+    command: Command
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    envelope: tuple[bytes, ...]
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    t: float
+    faults: tuple[str, ...]
+    """What is wrong now, in words."""
+    stopped: bool
+    camera_fps: float
+    frames: int
+    frames_dropped: int
+    overflows: int
+    max_decision_gap_s: float
+    deadlines_missed: int

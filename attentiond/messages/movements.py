@@ -1,0 +1,65 @@
+"""What the motor actor and the servo loop say."""
+
+from bisect import bisect
+from dataclasses import dataclass
+from enum import StrEnum
+
+from attentiond.course import Course
+from attentiond.devices import HeadPose
+from attentiond.geometry import Direction
+from attentiond.messages.intentions import Focus
+
+POSE_EXTRAPOLATION_S = 0.04
+
+
+class Mode(StrEnum):
+    SACCADE = "saccade"
+    PURSUIT = "pursuit"
+    HOLD = "hold"
+
+
+@dataclass(frozen=True, slots=True)
+class Fixation:
+    """One decision. Staying on a target is one too."""
+
+    t: float
+    focus: Focus
+    mode: Mode
+
+
+@dataclass(frozen=True, slots=True)
+class Trajectory:
+    """What the head is to follow."""
+
+    shift: int
+    """Counts gaze shifts: a new number starts a saccade."""
+    course: Course | None
+    """None halts the head."""
+
+
+@dataclass(frozen=True, slots=True)
+class Gaze:
+    """One tick of the servo loop."""
+
+    t: float
+    line_of_sight: Direction
+    head: HeadPose
+    goal: HeadPose
+    speeds_deg_s: tuple[float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class HeadHistory:
+    """The head's recent poses, oldest first, so that a measurement can use the pose at its capture."""
+
+    poses: tuple[HeadPose, ...]
+
+    def at(self, t: float) -> HeadPose:
+        if len(self.poses) == 1 or t <= self.poses[0].t:
+            return self.poses[0]
+        after = min(bisect(self.poses, t, key=lambda pose: pose.t), len(self.poses) - 1)
+        old, new = self.poses[after - 1], self.poses[after]
+        share = (min(t, new.t + POSE_EXTRAPOLATION_S) - old.t) / (new.t - old.t)
+        return HeadPose(
+            t, old.pan_deg + share * (new.pan_deg - old.pan_deg), old.tilt_deg + share * (new.tilt_deg - old.tilt_deg)
+        )

@@ -1,0 +1,7 @@
+"""The bus's defaults and limits, which the daemon and its clients share. Imports nothing heavy."""
+
+PUBLISH_ADDRESS = "tcp://127.0.0.1:5870"
+COMMAND_ADDRESS = "tcp://127.0.0.1:5871"
+MAX_COMMAND_BYTES = 64 * 1024
+
+TOPICS = ("fixation", "gaze", "people", "presence", "objects", "surprise", "search", "health")

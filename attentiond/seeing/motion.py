@@ -1,0 +1,121 @@
+"""What moved between two frames, once the camera's own turn is taken out."""
+
+import math
+
+import cv2
+import numpy as np
+
+from attentiond.arrays import Array, Image, frozen, kernel
+from attentiond.geometry import View
+
+MIN_CHANGE = 12.0
+"""Grey levels. Compression and flicker stay under this."""
+NOISE_MULTIPLE = 6.0
+"""Times the median change, which stands for the sensor's noise."""
+JITTER_PX = 0.25
+"""How far a still edge seems to move in a still camera."""
+TURN_ERROR = 0.2
+"""The share of a turn that an error in the camera's latency, blur and parallax may leave unexplained."""
+SUPPRESSION_DEG_S = 70.0
+"""Faster than this, the picture is too blurred to tell. People do not see during saccades either."""
+MAX_GAP_S = 1.0
+SHAKEN_SHARE = 0.04
+"""When this much of the picture changes, check whether the whole camera moved unannounced."""
+CUT_SHARE = 0.5
+"""When this much still changes, the light was switched or the film was cut."""
+
+_TO_CENTERS = np.array(((1, 0, -0.5), (0, 1, -0.5), (0, 0, 1)))
+_FROM_CENTERS = np.linalg.inv(_TO_CENTERS)
+
+
+class MotionDetector:
+    def __init__(self) -> None:
+        self._before: tuple[float, Image, View] | None = None
+        self._turn_before_px = 0.0
+
+    def detect(self, t: float, image: Image, view: View) -> Array | None:
+        """A map from 0 to 1 of a small image, or None where nothing can be told."""
+        view = view.resized(image.shape[1], image.shape[0])
+        before, self._before = self._before, (t, image, view)
+        if before is None or before[1].shape != image.shape or not 0 < t - before[0] <= MAX_GAP_S:
+            return None
+        then, earlier, earlier_view = before
+        turn_deg = view.turn_from(earlier_view)
+        turn_px = math.radians(turn_deg) * view.focal_px
+        # The earlier frame carries the blur of the turn before it.
+        doubt_px, self._turn_before_px = max(turn_px, self._turn_before_px), turn_px
+        if turn_deg / (t - then) > SUPPRESSION_DEG_S:
+            return None
+        warp = _TO_CENTERS @ view.homography_from(earlier_view) @ _FROM_CENTERS if turn_deg > 1e-3 else None
+        moving = _compare(image, earlier, warp, doubt_px)
+        if _share(moving) > SHAKEN_SHARE:
+            shake = _shake(image, earlier)
+            steadied = _compare(image, earlier, shake, math.hypot(shake[0, 2], shake[1, 2]))
+            if _share(steadied) < _share(moving) / 2:
+                moving = steadied
+        return None if _share(moving) > CUT_SHARE else frozen(moving)
+
+
+def _share(moving: Array) -> float:
+    return cv2.countNonZero(moving) / int(moving.size)
+
+
+def _shake(image: Image, earlier: Image) -> Array:
+    """The shift of the whole picture, as a homography."""
+    now, then = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY).astype(np.float32) for each in (image, earlier))
+    (x, y), _ = cv2.phaseCorrelate(then, now, cv2.createHanningWindow(now.shape[::-1], cv2.CV_32F))
+    return np.array(((1, 0, x), (0, 1, y), (0, 0, 1)) if math.isfinite(x + y) else np.eye(3))
+
+
+def _compare(image: Image, earlier: Image, warp: Array | None, turn_px: float) -> Array:
+    height, width = image.shape[:2]
+    if warp is not None:
+        # What the earlier frame did not show keeps the new pixels, and so cannot differ.
+        earlier = cv2.warpPerspective(earlier, warp, (width, height), image.copy(), borderMode=cv2.BORDER_TRANSPARENT)
+    if turn_px > 0.5:
+        size = 2 * round(turn_px / 6) + 3
+        image, earlier = cv2.blur(image, (size, size)), cv2.blur(earlier, (size, size))
+    gain, noise = _exposure_change(image, earlier)
+    difference = cv2.absdiff(image, cv2.convertScaleAbs(earlier, alpha=gain))
+    threshold = max(MIN_CHANGE, NOISE_MULTIPLE * noise)
+    return _changes(image, earlier, difference, threshold, JITTER_PX + TURN_ERROR * turn_px)
+
+
+@kernel
+def _exposure_change(image: Image, earlier: Image) -> tuple[float, float]:
+    """The median ratio of brightness, and the median change that it leaves, from a sparse grid of pixels."""
+    ratios, changes = np.zeros(512, np.int32), np.zeros(256, np.int32)
+    now, then = image[2::5, 2::5, 1], earlier[2::5, 2::5, 1]
+    for y, x in np.ndindex(now.shape):
+        ratios[min(int(256 * (now[y, x] + 1.0) / (then[y, x] + 1.0) + 0.5), 511)] += 1
+    gain = np.searchsorted(np.cumsum(ratios), now.size // 2) / 256
+    for y, x in np.ndindex(now.shape):
+        changes[min(int(abs(now[y, x] - gain * then[y, x]) + 0.5), 255)] += 1
+    return float(gain), float(np.searchsorted(np.cumsum(changes), now.size // 2))
+
+
+@kernel
+def _changes(image: Image, earlier: Image, difference: Image, threshold: float, slip_px: float) -> Array:
+    """A change counts where it is more than the edges of both frames would make by slipping `slip_px`."""
+    height, width = image.shape[:2]
+    moving = np.zeros((height, width), np.float32)
+    reach = int(slip_px) + 1
+    for y in range(reach + 1, height - reach - 1):
+        for x in range(reach + 1, width - reach - 1):
+            if max(difference[y, x, 0], difference[y, x, 1], difference[y, x, 2]) <= threshold:
+                continue
+            excess = 0.0
+            for c in range(3):
+                edge = min(_spread(image, x, y, c, reach), _spread(earlier, x, y, c, reach))
+                excess = max(excess, difference[y, x, c] - threshold - edge * slip_px / reach)
+            moving[y, x] = min(1.0, excess / threshold)
+    return moving
+
+
+@kernel
+def _spread(image: Image, x: int, y: int, channel: int, reach: int) -> int:
+    low, high = 255, 0
+    for v in (y - reach, y + 0, y + reach):
+        for u in (x - reach, x + 0, x + reach):
+            low, high = min(low, int(image[v, u, channel])), max(high, int(image[v, u, channel]))
+    return high - low

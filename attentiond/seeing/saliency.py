@@ -1,0 +1,152 @@
+"""How much each region stands out, feature by feature, and the proto-objects that the attentional set picks."""
+
+import math
+
+import numpy as np
+
+from attentiond.arrays import Array, frozen, kernel
+from attentiond.geometry import Box, View
+from attentiond.messages.intentions import AttentionalSet
+from attentiond.messages.percepts import Features, ProtoObject
+from attentiond.seeing.channels import OBLIQUE, RED_GREEN, SHADE, UPRIGHT, YELLOW_BLUE, color_of
+from attentiond.seeing.segmentation import AREA, BOTTOM, CENTER_X, CENTER_Y, LEFT, MEAN, RIGHT, TOP, segment
+
+MAX_PROTO_OBJECTS = 16
+MIN_SALIENCY = 0.012
+MIN_OBJECTNESS = 0.1
+"""Below this a region is wall, floor, or the line between them."""
+
+# The contrast at which each feature reaches 63% of its ceiling.
+STRONG_COLOR = 0.16
+STRONG_SHADE = 0.15
+STRONG_ORIENTATION = 0.06
+STRONG_MOTION = 0.25
+
+SMALL_OBJECT_PX = 20.0
+LARGE_OBJECT_SHARE = 0.05
+"""Of the picture. Regions larger than this are mostly background."""
+CUT_OFF_OBJECTNESS = 0.3
+TEXTURE_REACH_PX = 14
+"""Orientation stands out against the neighbouring things, so its surround reaches at least this far."""
+
+MOVING = 5
+"""Where motion goes in the summed-area table, after the five feature channels."""
+
+
+def proto_objects(
+    channels: Array, moving: Array | None, view: View, attentional_set: AttentionalSet
+) -> list[ProtoObject]:
+    """The most salient regions of a frame, best first. `view` and the boxes are in the source frame's pixels."""
+    regions = segment(channels)
+    sums = _summed_area(channels, frozen(np.zeros(channels.shape[:2], np.float32)) if moving is None else moving)
+    scores = _score(regions, sums)
+    keep = scores[:, 0] >= MIN_OBJECTNESS
+    found = []
+    for region, (objectness, *contrasts) in zip(regions[keep].tolist(), scores[keep].tolist(), strict=True):
+        color_contrast, intensity, orientation, motion = contrasts
+        color = color_of(*region[MEAN:])
+        bias = objectness * color.likeness(attentional_set.bias)
+        features = Features(color_contrast, intensity, bias, orientation, motion)
+        found.append((attentional_set.saliency(features), region, color, features))
+    found.sort(key=lambda candidate: -candidate[0])
+    scale = view.width / channels.shape[1]
+    objects = []
+    for saliency, region, color, features in found[:MAX_PROTO_OBJECTS]:
+        if saliency >= MIN_SALIENCY:
+            box = Box(region[LEFT], region[TOP], region[RIGHT] - region[LEFT], region[BOTTOM] - region[TOP])
+            direction = view.direction_of(region[CENTER_X] * scale, region[CENTER_Y] * scale)
+            box = box.scaled(scale)
+            objects.append(ProtoObject(box, direction, view.size_deg(box), color, features, saliency))
+    return objects
+
+
+@kernel
+def _summed_area(channels: Array, moving: Array) -> Array:
+    height, width = moving.shape
+    sums = np.zeros((height + 1, width + 1, MOVING + 1), np.float32)
+    row = np.empty(MOVING + 1, np.float32)
+    for y in range(height):
+        row[:] = 0
+        for x in range(width):
+            for c in range(MOVING):
+                row[c] += channels[y, x, c]
+            row[MOVING] += moving[y, x]
+            for c in range(MOVING + 1):
+                sums[y + 1, x + 1, c] = sums[y, x + 1, c] + row[c]
+    return sums
+
+
+@kernel
+def _mean(sums: Array, channel: int, box: tuple[int, int, int, int]) -> float:
+    """The mean of a channel over (left, top, right, bottom), which is cut to the picture but kept a pixel wide."""
+    height, width = sums.shape[0] - 1, sums.shape[1] - 1
+    left, top = min(max(box[0], 0), width - 1), min(max(box[1], 0), height - 1)
+    right, bottom = min(max(box[2], left + 1), width), min(max(box[3], top + 1), height)
+    total = sums[bottom, right, channel] - sums[top, right, channel] - sums[bottom, left, channel]
+    return float(total + sums[top, left, channel]) / ((right - left) * (bottom - top))
+
+
+@kernel
+def _score(regions: Array, sums: Array) -> Array:
+    """For each region: its objectness, then its colour contrast, intensity, orientation and motion."""
+    scores = np.zeros((len(regions), 5), np.float32)
+    colors, shades = np.empty(4), np.empty(4)
+    for i in range(len(regions)):
+        region = regions[i]
+        x0, y0, x1, y1 = int(region[LEFT]), int(region[TOP]), int(region[RIGHT]), int(region[BOTTOM])
+        objectness = _objectness(region, sums.shape[1] - 1, sums.shape[0] - 1)
+        out = 1 + max(3, min(x1 - x0, y1 - y0) // 2)
+        sides = (
+            (x0 - out, y0, x0 - 1, y1),
+            (x1 + 1, y0, x1 + out, y1),
+            (x0, y0 - out, x1, y0 - 1),
+            (x0, y1 + 1, x1, y1 + out),
+        )
+        for k in range(4):
+            shades[k] = abs(region[MEAN + SHADE] - _mean(sums, SHADE, sides[k]))
+            red_green = region[MEAN + RED_GREEN] - _mean(sums, RED_GREEN, sides[k])
+            colors[k] = math.hypot(red_green, region[MEAN + YELLOW_BLUE] - _mean(sums, YELLOW_BLUE, sides[k]))
+        out = max(TEXTURE_REACH_PX, x1 - x0, y1 - y0)
+        center, surround = (x0 - 1, y0 - 1, x1 + 1, y1 + 1), (x0 - out, y0 - out, x1 + out, y1 + out)
+        scores[i, 0] = objectness
+        scores[i, 1] = objectness * _saturate(_all_round(colors) / STRONG_COLOR)
+        scores[i, 2] = objectness * _saturate(_all_round(shades) / STRONG_SHADE)
+        scores[i, 3] = objectness * _saturate(_orientation_contrast(sums, center, surround) / STRONG_ORIENTATION)
+        scores[i, 4] = objectness * _saturate(_mean(sums, MOVING, center) / STRONG_MOTION)
+    return scores
+
+
+@kernel
+def _objectness(region: Array, width: int, height: int) -> float:
+    """From 0 to 1: whether a region has the size and shape of a thing, and lies whole in the picture."""
+    w, h, area = region[RIGHT] - region[LEFT], region[BOTTOM] - region[TOP], region[AREA]
+    size = min(1.0, math.sqrt(area / SMALL_OBJECT_PX)) / (1 + (area / (LARGE_OBJECT_SHARE * width * height)) ** 2)
+    compact = min(1.0, 4 * area / (w * w + h * h) + 0.1)
+    cut_off = region[LEFT] == 0 or region[TOP] == 0 or region[RIGHT] == width or region[BOTTOM] == height
+    return float(size * compact * (CUT_OFF_OBJECTNESS if cut_off else 1.0))
+
+
+@kernel
+def _all_round(contrasts: Array) -> float:
+    """A thing differs from its surround on every side, and a piece of an edge does not: count the weakest most."""
+    return float((contrasts.min() + contrasts.mean()) / 2)
+
+
+@kernel
+def _orientation_contrast(sums: Array, center: tuple[int, int, int, int], surround: tuple[int, int, int, int]) -> float:
+    """The strength of the centre's edges, less as far as those around it run the same way."""
+    upright, oblique = _mean(sums, UPRIGHT, center), _mean(sums, OBLIQUE, center)
+    share = (
+        (center[2] - center[0]) * (center[3] - center[1]) / ((surround[2] - surround[0]) * (surround[3] - surround[1]))
+    )
+    around = _mean(sums, UPRIGHT, surround) - share * upright, _mean(sums, OBLIQUE, surround) - share * oblique
+    strength = math.hypot(upright, oblique)
+    agreement = (upright * around[0] + oblique * around[1]) / (
+        math.hypot(around[0], around[1]) + 0.02 * strength + 1e-6
+    )
+    return (strength - agreement) / 2
+
+
+@kernel
+def _saturate(value: float) -> float:
+    return 1 - math.exp(-max(value, 0.0))

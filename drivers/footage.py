@@ -1,0 +1,86 @@
+"""Video and image files, as frames stamped with their media time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from attentiond.arrays import Image
+from attentiond.devices import Frame
+from attentiond.errors import AttentiondError
+
+STILL_S, STILL_FPS = 4.0, 10.0
+"""A photograph is shown for this long, which gives the gaze time to go over it."""
+MISSING_S = 0.5
+"""A file whose pictures end this much earlier than its header says was cut off."""
+TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+
+class UnreadableFootage(AttentiondError):
+    """A file that is missing, broken or of another kind."""
+
+
+def upright(image: Image, clockwise_deg: int) -> Image:
+    turn = TURNS.get(clockwise_deg % 360)
+    return image if turn is None else cv2.rotate(image, turn)
+
+
+def read_footage(path: Path, rotate_deg: int = 0) -> Iterator[Frame]:
+    """Yields at least one frame, or raises. A file that breaks half-way raises there."""
+    if not path.is_file():
+        raise UnreadableFootage(f"cannot read {path}: {'it is not a file' if path.exists() else 'no such file'}")
+    if not path.stat().st_size:
+        raise UnreadableFootage(f"cannot read {path}: the file is empty")
+    t = None
+    try:
+        # An absolute path, because FFmpeg takes what comes before a colon for a protocol.
+        with av.open(str(path.absolute()), metadata_errors="replace") as container:
+            for frame in _frames(container):
+                t = frame.t
+                yield Frame(t, upright(frame.image, rotate_deg))
+    except (av.FFmpegError, _Broken) as error:
+        where = "" if t is None else f" after {t:.1f} s"
+        cause = error.strerror if isinstance(error, av.FFmpegError) else error
+        raise UnreadableFootage(f"cannot read {path}{where}: {cause}") from error
+
+
+class _Broken(Exception):
+    pass
+
+
+def _frames(container: av.container.InputContainer) -> Iterator[Frame]:
+    stream = container.streams.best("video")
+    if not isinstance(stream, av.VideoStream) or container.format.name == "tty":  # FFmpeg can draw a text file
+        raise _Broken("it holds no video or image")
+    stream.thread_count = 1
+    period_s = 1 / float(stream.guessed_rate or 30)
+    converter = VideoReformatter()
+    origin, last, count = None, None, 0
+    for picture in container.decode(stream):
+        if origin is None:
+            origin = picture.time or 0.0
+        t = count * period_s if picture.time is None else picture.time - origin
+        if last is not None and t <= last.t:  # joined files start their clocks again
+            origin, t = origin - (last.t + period_s - t), last.t + period_s
+        image = np.ascontiguousarray(converter.reformat(picture, format="bgr24").to_ndarray())
+        last, count = Frame(t, upright(image, -90 * round(picture.rotation / 90))), count + 1
+        period_s = float(picture.duration * picture.time_base) if picture.duration and picture.time_base else period_s
+        yield last
+    if last is None:
+        raise _Broken("it holds no picture that can be decoded")
+    if count == 1 and stream.frames <= 1:
+        yield from (Frame(k / STILL_FPS, last.image) for k in range(1, round(STILL_S * STILL_FPS) + 1))
+    elif last.t + period_s < (promised_s := _duration_s(container, stream)) - MISSING_S:
+        raise _Broken(f"it is cut off, and should last {promised_s:.1f} s")
+
+
+def _duration_s(container: av.container.InputContainer, stream: av.VideoStream) -> float:
+    """What the header promises. The container's own figure also covers sound, which may last longer."""
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    if container.duration and len(container.streams) == 1:
+        return (container.duration - (container.start_time or 0)) / av.time_base
+    return 0.0
