@@ -43,8 +43,8 @@ class Detection:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class CloseUp(Detection):
-    features: Array
-    """The logit, and then the hidden layers where the face is."""
+    hidden: Array
+    """The hidden layers' channels, where the face is."""
 
 
 def same_face(one: Box, other: Box) -> bool:
@@ -88,7 +88,7 @@ class Detector:
             return None
         found = min(near, key=lambda found: math.dist(found.box.center, box.center))
         x, y = crop.from_picture(np.array(found.box.center), 1).tolist()
-        features = np.concatenate([(found.logit,), *(_pool(layer, x, y) for layer in hidden)])
+        features = np.concatenate([_pool(layer, x, y) for layer in hidden])
         return CloseUp(found.box, found.logit, found.keypoints, features)
 
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from attentiond.geometry import Box
 
-EYE_CONTACT_DEG = 10.0
+EYE_CONTACT_YAW_DEG, EYE_CONTACT_PITCH_DEG = 9.0, 14.0
+"""People take a gaze within about 5° for eye contact. The rest allows for our error, which is larger in pitch."""
+EYE_CONTACT_MAX_SIGMA_DEG = 10.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +32,9 @@ class Face:
 
     @property
     def eye_contact(self) -> bool | None:
-        """Whether the person looks at the camera."""
-        if self.gaze_yaw_deg is None or self.gaze_pitch_deg is None:
+        """Whether the person looks at the camera. With the eyes unseen, only a head turned well away settles it."""
+        if self.gaze_yaw_deg is None or self.gaze_pitch_deg is None or self.gaze_sigma_deg is None:
             return None
-        return math.hypot(self.gaze_yaw_deg, self.gaze_pitch_deg) < EYE_CONTACT_DEG
+        if self.gaze_sigma_deg <= EYE_CONTACT_MAX_SIGMA_DEG:
+            return math.hypot(self.gaze_yaw_deg / EYE_CONTACT_YAW_DEG, self.gaze_pitch_deg / EYE_CONTACT_PITCH_DEG) < 1
+        return False if math.hypot(self.gaze_yaw_deg, self.gaze_pitch_deg) > 2 * self.gaze_sigma_deg else None

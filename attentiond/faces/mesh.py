@@ -21,6 +21,7 @@ FACE_TENSORS = (186, 35, 710)
 EYE_INPUT_TENSORS = (200, 201)
 EYE_TENSORS = (687, 690, 693, 696)
 """The outline and the iris of each eye."""
+POINTS = 468
 MESH_PX = 192
 FEATURE_CELL_PX = 4
 EYE_CELLS = 16
@@ -38,34 +39,45 @@ LEFT_SIDE = np.array((263, 362, 356, 454, 323, 345, 280, 300, 334, 284, 332, 358
 """Mirror images of each other, on bone, where talking and smiling move them least."""
 FOREHEAD = np.array((10, 109, 338, 151, 67, 297))
 UPPER_JAW = np.array((2, 164, 98, 327, 205, 425))
+SIZE_PER_SPAN = 1.62
+"""Scales the spans between those points to the side of the detector's box."""
+
+
+def _mean_of(group: Array) -> Array:
+    return np.bincount(group, minlength=POINTS) / len(group)
+
+
+_SUMMARY = np.array(
+    (_mean_of(np.arange(POINTS)), _mean_of(LEFT_SIDE) - _mean_of(RIGHT_SIDE), _mean_of(UPPER_JAW) - _mean_of(FOREHEAD))
+)
+"""Takes the points to their centre, their span across the face and their span down it."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Mesh:
     points: Array
     """468 by 3, in the picture's pixels: x right, y down, z away from the camera."""
-    logit: float
-    crop: Crop
-    features: Array
     axes: Array
     """Rows: unit vectors from ear to ear (image right, on a frontal face), down the face, and out of it."""
-    size_px: float
-    """The width of the face, were it to turn to the camera."""
+    box: Box
+    logit: float
+    crop: Crop
+    next_crop: Crop
+    """Frames this face as the network was trained to see it."""
+    features: Array
 
     @property
-    def box(self) -> Box:
-        x, y, _ = self.points.mean(axis=0).tolist()
-        return Box.around(x, y, self.size_px, self.size_px)
+    def size_px(self) -> float:
+        """The width of the face, were it to turn to the camera."""
+        return self.box.w
 
     @property
-    def next_crop(self) -> Crop:
-        """The crop that frames this face as the network was trained to see it."""
-        roll = math.atan2(-self.axes[1, 0], self.axes[1, 1])
-        upright = np.array(((math.cos(roll), -math.sin(roll)), (math.sin(roll), math.cos(roll))))
-        turned = upright.T @ self.points[:, :2].T
-        low, high = turned.min(axis=1), turned.max(axis=1)
-        x, y = (upright @ (low + high) / 2).tolist()
-        return Crop(x, y, MARGIN * float((high - low).max()), math.degrees(roll))
+    def yaw_deg(self) -> float:
+        return math.degrees(math.atan2(self.axes[2, 0], -self.axes[2, 2]))
+
+    @property
+    def pitch_deg(self) -> float:
+        return math.degrees(math.atan2(-self.axes[2, 1], math.hypot(self.axes[2, 0], self.axes[2, 2])))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -77,6 +89,16 @@ class Eyes:
     irises: Array
     """2 by 2: their centres."""
 
+    @property
+    def widths_px(self) -> Array:
+        widths: Array = np.hypot(*(self.lids[:, 0] - self.lids[:, 8]).T)
+        return widths
+
+    @property
+    def opening(self) -> float:
+        """The gap between the lids, in widths of the eye."""
+        return float(np.hypot(*(self.lids[:, 12] - self.lids[:, 4]).T).sum() / self.widths_px.sum())
+
 
 class Mesher:
     def __init__(self, models: ModelStore) -> None:
@@ -86,16 +108,19 @@ class Mesher:
 
     def fit(self, picture: Pyramid, crop: Crop) -> Mesh:
         flat, features, logit = self._face(picture.tensor(crop, MESH_PX, border=cv2.BORDER_REPLICATE))
-        raw = flat.reshape(-1, 3)
-        points = np.column_stack((crop.to_picture(raw[:, :2], MESH_PX), raw[:, 2] * crop.side / MESH_PX))
-        across = (points[LEFT_SIDE] - points[RIGHT_SIDE]).mean(axis=0)
-        down = (points[UPPER_JAW] - points[FOREHEAD]).mean(axis=0)
+        placement = np.diag((0, 0, crop.side / MESH_PX))
+        placement[:2, :2] = (matrix := crop.matrix(MESH_PX))[:, :2]
+        points = flat.reshape(-1, 3) @ placement.T + (*matrix[:, 2], 0)
+        centre, across, down = _SUMMARY @ points
         width, height = math.hypot(*across), math.hypot(*down)
         across /= width
         down -= across * (down @ across)
         down /= math.hypot(*down)
-        axes = np.array((across, down, np.cross(down, across)))
-        return Mesh(points, logit.item(), crop, features, axes, 1.62 * math.sqrt(width * height))
+        (ax, ay, az), (dx, dy, dz) = across.tolist(), down.tolist()
+        axes = np.array((across, down, (dy * az - dz * ay, dz * ax - dx * az, dx * ay - dy * ax)))
+        size = SIZE_PER_SPAN * math.sqrt(width * height)
+        box = Box.around(float(centre[0]), float(centre[1]), size, size)
+        return Mesh(points, axes, box, logit.item(), crop, _framing(points, math.atan2(-dx, dy)), features)
 
     def eyes(self, mesh: Mesh) -> Eyes:
         cells = mesh.crop.from_picture(mesh.points[:, :2], MESH_PX // FEATURE_CELL_PX)
@@ -117,3 +142,11 @@ class Mesher:
             for flat, (linear, corner) in zip(self._eyes(*patches), placements, strict=True)
         )
         return Eyes(np.array((right_lids, left_lids)), np.array((right_iris.mean(axis=0), left_iris.mean(axis=0))))
+
+
+def _framing(points: Array, roll: float) -> Crop:
+    upright = np.array(((math.cos(roll), -math.sin(roll)), (math.sin(roll), math.cos(roll))))
+    turned = upright.T @ points[:, :2].T
+    low, high = turned.min(axis=1), turned.max(axis=1)
+    x, y = (upright @ (low + high) / 2).tolist()
+    return Crop(x, y, MARGIN * float((high - low).max()), math.degrees(roll))

@@ -3,30 +3,45 @@
 import math
 from dataclasses import dataclass
 
-from attentiond.faces import head_pose
+from attentiond.faces import gaze
 from attentiond.faces.detector import CloseUp, Detection, Detector
 from attentiond.faces.face import Face
+from attentiond.faces.head_pose import Angles, HeadPoser, is_turned
 from attentiond.faces.mesh import MARGIN, Mesh, Mesher
 from attentiond.faces.verifier import Verifier
 from attentiond.geometry import Box
 from attentiond.models import ModelStore
 from attentiond.networks import Crop, Pyramid, sigmoid
 
-# What each network costs on one core of a 2024 x86 server. Work is budgeted by these, never by a clock.
-SEARCH_MS, CLOSE_UP_MS, MESH_MS, EYES_MS = 4.0, 1.2, 1.7, 0.4
+# What each network costs on one core of an x86 server. Work is budgeted by these, never by a clock.
+SEARCH_MS, CLOSE_UP_MS, MESH_MS, EYES_MS = 4.0, 1.2, 1.7, 0.6
 
 # The verifier's log odds.
 ACCEPTED = 1.2
 """Gives a precision of 0.96 on crowds, cross-validated on the photographs that the verifier was fitted to."""
-STILL_THERE = -0.5
+SECOND_OPINION = 1.5
+"""About the most that a mirrored close-up adds."""
+STILL_THERE = 0.5
 """Enough where a face was a moment ago."""
+SURE_WITHOUT_MESH = 4.5
+"""Clear profiles score 5 to 8. The back of a head, which the mesh never fits, scores up to 4."""
 
-# The mesh's own logit, which is 25 to 30 on a clear frontal face and 5 to 15 in full profile.
+# The mesh's own logit, which is 25 to 30 on a clear frontal face and -5 to 15 in full profile.
 MESH_FITS = 0.0
-MESH_SURE = 10.0
-
+MESH_SURE = 8.0
+MESH_LOGITS_PER_LOG_ODDS = 4.0
 OFF_CENTRE = 0.1
 """A mesh is drawn toward the middle of its crop, so it is fitted again if it lies further off, in sides of the crop."""
+
+FACE_WIDTH_M = 0.16
+"""What `Mesh.size_px` spans on an adult whose pupils are 63 mm apart, the mean (Dodgson 2004)."""
+PROFILE_SHRINKAGE = 0.15
+"""The mesh of a simulated head in full profile is this much too small, and the loss goes with the cube of the yaw."""
+
+# Blur, in widths of the face.
+BLUR_HIDES_IRISES = 0.06
+BLUR_HIDES_POSE = 0.3
+BLUR_SIGMA_DEG = 50.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +50,8 @@ class Sighting:
     crop: Crop
     """Where the mesh should look for this face next."""
     meshed: bool
+    sure: bool
+    """Whether it is certainly a face, and not the back of a head."""
 
 
 class FaceReader:
@@ -44,6 +61,8 @@ class FaceReader:
         self._detector = Detector(models)
         self._mesher = Mesher(models)
         self._verifier = Verifier()
+        self._poser = HeadPoser()
+        self._gaze = gaze.GazeReader()
         self.spent_ms = 0.0
         """The nominal cost of all that it has run."""
 
@@ -56,31 +75,33 @@ class FaceReader:
     ) -> Sighting | None:
         """The face that a search may have found, if the log odds that it is one reach `needed`."""
         close = self._close_up(picture, candidate.box)
-        if close is None or self._verifier.log_odds(candidate, close) < needed - 1.5:
+        if close is None or (log_odds := self._verifier.log_odds(candidate, close)) < needed - SECOND_OPINION:
             return None
-        mirror = self._close_up(picture, close.box, mirrored=True)
-        if mirror is None or (log_odds := self._verifier.log_odds(candidate, close, mirror)) < needed:
-            return None
-        mesh = self._fit(picture, _crop_of(close))
+        if log_odds < needed + SECOND_OPINION:
+            mirror = self._close_up(picture, close.box, mirrored=True)
+            if mirror is None or (log_odds := self._verifier.log_odds(candidate, close, mirror)) < needed:
+                return None
+        mesh = self._fit(picture, crop_of(close))
         if mesh.logit > MESH_FITS:
             mesh = self._fit(picture, mesh.next_crop)
-        return self._read(mesh, sigmoid(log_odds), blur) if _fits(mesh, close.box) else _unmeshed(close, log_odds)
+        return self._read(picture, mesh, close, log_odds, blur)
 
     def follow(self, picture: Pyramid, expected: Sighting, blur: float) -> Sighting | None:
-        """A known face, near where it is expected."""
+        """A known face, near where it is expected. The mesh alone will do while it is sure."""
         box, mesh = expected.face.box, None
         if expected.meshed:
             mesh = self._fit(picture, expected.crop)
             if mesh.logit > MESH_FITS and math.dist(mesh.next_crop[:2], mesh.crop[:2]) > OFF_CENTRE * mesh.crop.side:
                 mesh = self._fit(picture, mesh.next_crop)
             if mesh.logit > MESH_SURE and _fits(mesh, box):
-                return self._read(mesh, sigmoid(mesh.logit / 4), blur)
-        close = self._close_up(picture, box, expected.crop.roll_deg)
+                close = self._close_up(picture, mesh.box) if is_turned(mesh) else None
+                return self._meshed(picture, mesh, close, mesh.logit / MESH_LOGITS_PER_LOG_ODDS, blur)
+        close = self._close_up(picture, box, _tilt_deg(expected))
         if close is None or (log_odds := self._verifier.log_odds(close, close)) < STILL_THERE:
             return None
         if mesh is None or not _fits(mesh, close.box):
-            mesh = self._fit(picture, _crop_of(close))
-        return self._read(mesh, sigmoid(log_odds), blur) if _fits(mesh, close.box) else _unmeshed(close, log_odds)
+            mesh = self._fit(picture, crop_of(close))
+        return self._read(picture, mesh, close, log_odds, blur)
 
     def _close_up(self, picture: Pyramid, box: Box, roll_deg: float = 0.0, mirrored: bool = False) -> CloseUp | None:
         self.spent_ms += CLOSE_UP_MS
@@ -90,25 +111,42 @@ class FaceReader:
         self.spent_ms += MESH_MS
         return self._mesher.fit(picture, crop)
 
-    def _read(self, mesh: Mesh, confidence: float, blur: float) -> Sighting:
-        head = head_pose.from_mesh(mesh)
-        self._mesher.eyes(mesh)
-        return Sighting(Face(mesh.box, confidence, *head, *head, 0.159 / mesh.size_px), mesh.next_crop, meshed=True)
+    def _read(self, picture: Pyramid, mesh: Mesh, close: CloseUp, log_odds: float, blur: float) -> Sighting:
+        if _fits(mesh, close.box):
+            return self._meshed(picture, mesh, close, log_odds, blur)
+        face = _face(close.box, log_odds, self._poser.from_close_up(close), None, None, blur)
+        return Sighting(face, crop_of(close), meshed=False, sure=log_odds > SURE_WITHOUT_MESH)
+
+    def _meshed(self, picture: Pyramid, mesh: Mesh, close: CloseUp | None, log_odds: float, blur: float) -> Sighting:
+        head, eyes = self._poser.from_mesh(mesh, close), None
+        if blur < BLUR_HIDES_IRISES and mesh.logit > MESH_SURE and gaze.irises_show(mesh, head):
+            self.spent_ms += EYES_MS
+            eyes = self._gaze.read(picture, mesh, self._mesher.eyes(mesh), head)
+        box = mesh.box.grown(1 / (1 - PROFILE_SHRINKAGE * abs(head.yaw_deg / 90) ** 3))
+        face = _face(box, log_odds, head, eyes, FACE_WIDTH_M / box.w, blur)
+        return Sighting(face, mesh.next_crop, meshed=True, sure=True)
 
 
-def _unmeshed(close: CloseUp, log_odds: float) -> Sighting:
-    head = head_pose.from_keypoints(close)
-    return Sighting(Face(close.box, sigmoid(log_odds), *head, *head), _crop_of(close), meshed=False)
-
-
-def _crop_of(detection: Detection) -> Crop:
+def crop_of(detection: Detection) -> Crop:
+    """Where the mesh should look for a face that the detector found."""
     return Crop(*detection.box.center, detection.box.w * MARGIN, detection.roll_deg)
+
+
+def _tilt_deg(sighting: Sighting) -> float:
+    """The roll to undo for the detector. Its own idea of roll would feed back on itself, so only a mesh's counts."""
+    return sighting.crop.roll_deg if sighting.face.metres_per_px else 0.0
 
 
 def _fits(mesh: Mesh, box: Box) -> bool:
     """Whether the mesh found a face, and the one that is in this box."""
-    return (
-        mesh.logit > MESH_FITS
-        and math.dist(mesh.box.center, box.center) < 0.5 * box.w
-        and 0.65 < mesh.size_px / box.w < 1.5
-    )
+    near = math.dist(mesh.box.center, box.center) < 0.5 * box.w
+    return mesh.logit > MESH_FITS and near and 0.65 < mesh.size_px / box.w < 1.5
+
+
+def _face(
+    box: Box, log_odds: float, head: Angles, eyes: Angles | None, metres_per_px: float | None, blur: float
+) -> Face:
+    if blur > BLUR_HIDES_POSE:
+        return Face(box, sigmoid(log_odds))
+    head = head._replace(sigma_deg=math.hypot(head.sigma_deg, BLUR_SIGMA_DEG * blur))
+    return Face(box, sigmoid(log_odds), *head, *(eyes or gaze.from_head(head)), metres_per_px)

@@ -1,6 +1,7 @@
 """Finds the people in one photograph."""
 
 import threading
+from collections.abc import Callable
 from functools import cache
 
 import cv2
@@ -33,7 +34,7 @@ def find_people(image: Image) -> list[Face]:
     faces: list[Face] = []
     with _LOCK:
         reader = _reader()
-        for candidate in candidates(reader, picture):
+        for candidate in candidates(reader.search, picture):
             if any(same_face(candidate.box, face.box) for face in faces):
                 continue
             sighting = reader.confirm(picture, candidate)
@@ -42,9 +43,9 @@ def find_people(image: Image) -> list[Face]:
     return sorted(faces, key=lambda face: -face.box.w)
 
 
-def candidates(reader: FaceReader, picture: Pyramid) -> list[Detection]:
+def candidates(search: Callable[[Pyramid, Crop], list[Detection]], picture: Pyramid) -> list[Detection]:
     """The places that may hold a face, likeliest first."""
-    found = [each for crop in _crops(picture.width, picture.height) for each in reader.search(picture, crop)]
+    found = [each for crop in _crops(picture.width, picture.height) for each in search(picture, crop)]
     distinct: list[Detection] = []
     for detection in sorted(found, key=lambda detection: -detection.logit):
         if not any(same_face(detection.box, other.box) for other in distinct):

@@ -15,6 +15,7 @@ COAST_S = 0.35
 EXPOSURE_S = 0.01
 """Typical of a webcam indoors."""
 MOVING_FACES_PER_S = 0.7
+DOUBT_S = 3.0
 
 
 def carry(box: Box, then: View, now: View, shift: Array | float = 0.0) -> Box | None:
@@ -40,7 +41,7 @@ class Track:
 
     def __init__(self, number: int, t: float, view: View, sighting: Sighting) -> None:
         self.number = number
-        self.seen_t = self.tried_t = t
+        self.seen_t = self.tried_t = self.sure_t = t
         self.view, self.sighting = view, sighting
         self.velocity: Array = np.zeros(3)
         """Of the unit ray to the face, in base axes, per second."""
@@ -61,11 +62,17 @@ class Track:
             return None
         (was_x, was_y), (x, y), scale = face.box.center, box.center, box.w / face.box.w
         crop = crop._replace(x=x + (crop.x - was_x) * scale, y=y + (crop.y - was_y) * scale, side=crop.side * scale)
-        return Sighting(replace(face, box=box), crop, self.sighting.meshed and not self.missing)
+        return Sighting(replace(face, box=box), crop, self.sighting.meshed and not self.missing, self.sighting.sure)
+
+    def believes(self, t: float, sighting: Sighting) -> bool:
+        """A doubtful sighting carries a track through profile, but not on round to the back of the head for good."""
+        return sighting.sure or t - self.sure_t < DOUBT_S
 
     def saw(self, t: float, view: View, sighting: Sighting) -> None:
         if (dt := t - self.seen_t) > 0:
             step = view.ray(*sighting.face.box.center) - self.view.ray(*self.sighting.face.box.center)
             self.velocity += (step / dt - self.velocity) * -math.expm1(-dt / VELOCITY_TIME_CONSTANT_S)
+        if sighting.sure:
+            self.sure_t = t
         self.seen_t = self.tried_t = t
         self.view, self.sighting = view, sighting

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from attentiond.arrays import Array, Image
 from attentiond.faces.detector import Detection, same_face
 from attentiond.faces.face import Face
-from attentiond.faces.reader import ACCEPTED, SEARCH_MS, STILL_THERE, FaceReader, Sighting
+from attentiond.faces.reader import ACCEPTED, SEARCH_MS, FaceReader, Sighting
 from attentiond.faces.search import SearchPlan
 from attentiond.faces.track import Track, blur, carry
 from attentiond.geometry import Box, View, clamp
@@ -113,7 +113,7 @@ class FaceTracker:
         while self._affords(SEARCH_MS / 2) and (tile := self._plan.next_tile(t)):
             self._search(frame, tile)
             self._examine_candidates(frame)
-        return [TrackedFace(track.number, t, track.sighting.face) for track in self._measured]
+        return [TrackedFace(track.number, t, _unstretched(track.sighting.face, view)) for track in self._measured]
 
     def _affords(self, ms: float = 0.0) -> bool:
         return self.spent_ms + ms < self._limit_ms
@@ -138,7 +138,7 @@ class FaceTracker:
     def _follow(self, frame: Frame, track: Track) -> None:
         expected = self._expected[track]
         sighting = self._reader.follow(frame.picture, expected, frame.blur(expected.face.box, track.velocity))
-        if sighting and not self._taken(sighting.face.box, but=track):
+        if sighting and track.believes(frame.t, sighting) and not self._taken(sighting.face.box, but=track):
             self._record(frame, track, sighting)
             return
         if not track.missing:
@@ -174,7 +174,7 @@ class FaceTracker:
         track = self._missing_near(candidate.box)
         needed = ACCEPTED if track else NEWCOMER
         sighting = self._reader.confirm(frame.picture, candidate, needed, frame.blur(candidate.box))
-        if sighting is None or self._taken(sighting.face.box):
+        if sighting is None or not sighting.sure or self._taken(sighting.face.box):
             return
         if track is None:
             track = Track(next(self._numbers), frame.t, frame.view, sighting)
@@ -189,6 +189,14 @@ class FaceTracker:
         }
         nearest = min(distances, key=distances.__getitem__, default=None)
         return nearest if nearest and distances[nearest] < REJOIN_FACES else None
+
+
+def _unstretched(face: Face, view: View) -> Face:
+    """Perspective stretches a face toward the picture's edge, along one of the two axes that its scale comes from."""
+    if face.metres_per_px is None:
+        return face
+    stretch = math.hypot(1, math.dist(face.box.center, (view.width / 2, view.height / 2)) / view.focal_px)
+    return replace(face, metres_per_px=face.metres_per_px * math.sqrt(stretch))
 
 
 def _motion_in(box: Box, view: View, motion: Array) -> float:

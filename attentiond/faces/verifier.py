@@ -1,7 +1,7 @@
 """Tells faces from what else the detector fires on: hands, clutter and the backs of heads.
 
 It is a logistic regression on the detector's own hidden layers. `benchmarks/fit_face_verifier.py` fits it to half of
-EyeCrowd (Jiang, Xu and Zhao, ECCV 2014).
+EyeCrowd (Jiang, Xu and Zhao, ECCV 2014) and to simulated heads.
 """
 
 import json
@@ -9,9 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
+from attentiond.arrays import Array
 from attentiond.faces.detector import CloseUp, Detection
 
 WEIGHTS_FILE = Path(__file__).with_name("verifier.json")
+
+
+def features(close_up: CloseUp) -> Array:
+    return np.concatenate(((close_up.logit,), close_up.hidden))
 
 
 class Verifier:
@@ -23,5 +28,5 @@ class Verifier:
 
     def log_odds(self, candidate: Detection, *close_ups: CloseUp) -> float:
         """The log odds that a candidate is a face. Each further close-up makes the answer less noisy."""
-        seen = sum(float(self._weights @ close_up.features) for close_up in close_ups) / len(close_ups)
+        seen = sum(float(self._weights @ features(close_up)) for close_up in close_ups) / len(close_ups)
         return self._bias + self._search_weight * candidate.logit + seen
