@@ -160,9 +160,9 @@ class Pyramid:
         level = 0
         while crop.side / size / 2**level > MAX_STRIDE_PX and min(self.height, self.width) >> level > 1:
             level += 1
-        matrix = crop.matrix(size) / 2**level
+        (xx, xy, x), (yx, yy, y) = (crop.matrix(size) / 2**level).tolist()
         # OpenCV counts from the centre of the first pixel, and we from its corner.
-        matrix[:, 2] += (matrix[:, 0] + matrix[:, 1] - 1) / 2
+        matrix = np.array(((xx, xy, x + (xx + xy - 1) / 2), (yx, yy, y + (yx + yy - 1) / 2)))
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(self._level(level), matrix, (size, size), flags=flags, borderMode=border)
 

@@ -21,8 +21,8 @@ WEIGHTS_FILE = Path(__file__).with_name("gaze.json")
 MIN_FACE_PX = 26.0
 MAX_HEAD_DEG = 55.0
 """Beyond this the nose hides the far eye."""
-MIN_OPENING = 0.17
-"""The gap between the lids, in widths of the eye. Open eyes have about 0.3."""
+MIN_OPENING = 0.19
+"""The gap between the lids, in widths of the eye. Open eyes have 0.25 to 0.4, and shut ones under 0.18."""
 
 PATCH_PX = 16
 PATCH_ROWS = slice(3, 13)

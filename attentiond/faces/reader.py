@@ -1,7 +1,8 @@
 """Looks closely at one place in a picture, with as few networks as it takes, and says what face is there."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from attentiond.faces import gaze
 from attentiond.faces.detector import CloseUp, Detection, Detector
@@ -15,9 +16,11 @@ from attentiond.networks import Crop, Pyramid, sigmoid
 
 # What each network costs on one core of an x86 server. Work is budgeted by these, never by a clock.
 SEARCH_MS, CLOSE_UP_MS, MESH_MS, EYES_MS = 4.0, 1.2, 1.7, 0.6
+FOLLOW_MS = MESH_MS + EYES_MS
+CONFIRM_MS = CLOSE_UP_MS + MESH_MS + FOLLOW_MS
 
 # The verifier's log odds.
-ACCEPTED = 1.2
+ACCEPTED = 1.0
 """Gives a precision of 0.96 on crowds, cross-validated on the photographs that the verifier was fitted to."""
 SECOND_OPINION = 1.5
 """About the most that a mirrored close-up adds."""
@@ -37,9 +40,12 @@ FACE_WIDTH_M = 0.16
 """What `Mesh.size_px` spans on an adult whose pupils are 63 mm apart, the mean (Dodgson 2004)."""
 PROFILE_SHRINKAGE = 0.15
 """The mesh of a simulated head in full profile is this much too small, and the loss goes with the cube of the yaw."""
+PROFILE_DEG = 70.0
+"""Beyond this the scale errs by a fifth."""
 
 # Blur, in widths of the face.
 BLUR_HIDES_IRISES = 0.06
+BLUR_HIDES_SCALE = 0.15
 BLUR_HIDES_POSE = 0.3
 BLUR_SIGMA_DEG = 50.0
 
@@ -52,6 +58,13 @@ class Sighting:
     meshed: bool
     sure: bool
     """Whether it is certainly a face, and not the back of a head."""
+
+    def moved_to(self, box: Box) -> Self:
+        face, crop = self.face, self.crop
+        (was_x, was_y), (x, y), scale = face.box.center, box.center, box.w / face.box.w
+        crop = Crop(x + (crop.x - was_x) * scale, y + (crop.y - was_y) * scale, crop.side * scale, crop.roll_deg)
+        face = replace(face, box=box, metres_per_px=face.metres_per_px and face.metres_per_px / scale)
+        return replace(self, face=face, crop=crop)
 
 
 class FaceReader:
@@ -96,7 +109,8 @@ class FaceReader:
             if mesh.logit > MESH_SURE and _fits(mesh, box):
                 close = self._close_up(picture, mesh.box) if is_turned(mesh) else None
                 return self._meshed(picture, mesh, close, mesh.logit / MESH_LOGITS_PER_LOG_ODDS, blur)
-        close = self._close_up(picture, box, _tilt_deg(expected))
+        # The detector's own idea of roll would feed back on itself, so only a mesh's is undone.
+        close = self._close_up(picture, box, expected.crop.roll_deg if expected.meshed else 0.0)
         if close is None or (log_odds := self._verifier.log_odds(close, close)) < STILL_THERE:
             return None
         if mesh is None or not _fits(mesh, close.box):
@@ -123,18 +137,14 @@ class FaceReader:
             self.spent_ms += EYES_MS
             eyes = self._gaze.read(picture, mesh, self._mesher.eyes(mesh), head)
         box = mesh.box.grown(1 / (1 - PROFILE_SHRINKAGE * abs(head.yaw_deg / 90) ** 3))
-        face = _face(box, log_odds, head, eyes, FACE_WIDTH_M / box.w, blur)
+        measurable = mesh.logit > MESH_SURE and abs(head.yaw_deg) < PROFILE_DEG and blur < BLUR_HIDES_SCALE
+        face = _face(box, log_odds, head, eyes, FACE_WIDTH_M / box.w if measurable else None, blur)
         return Sighting(face, mesh.next_crop, meshed=True, sure=True)
 
 
 def crop_of(detection: Detection) -> Crop:
     """Where the mesh should look for a face that the detector found."""
     return Crop(*detection.box.center, detection.box.w * MARGIN, detection.roll_deg)
-
-
-def _tilt_deg(sighting: Sighting) -> float:
-    """The roll to undo for the detector. Its own idea of roll would feed back on itself, so only a mesh's counts."""
-    return sighting.crop.roll_deg if sighting.face.metres_per_px else 0.0
 
 
 def _fits(mesh: Mesh, box: Box) -> bool:

@@ -11,9 +11,9 @@ from attentiond.geometry import Box, View
 from attentiond.networks import Crop
 
 WHOLE_FRAME_PERIOD_S = 0.5
-TILE_SHARE = 0.42
+TILE_SHARE = 0.57
 """A tile's side, as a share of the frame's longer one. At 65°, the detector then sees faces out to about 5 m."""
-TILE_OVERLAP = 0.15
+TILE_OVERLAP = 0.1
 TILE_PERIOD_S = 0.25
 """The time between tiles, unless the view is new."""
 GRID = (32, 24)

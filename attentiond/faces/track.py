@@ -1,13 +1,14 @@
 """One face over time: where it should be in a new frame, however the camera has turned."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from attentiond.arrays import Array
 from attentiond.faces.reader import Sighting
+from attentiond.faces.template import Template
 from attentiond.geometry import Box, View
+from attentiond.networks import Pyramid
 
 VELOCITY_TIME_CONSTANT_S = 0.08
 COAST_S = 0.35
@@ -16,6 +17,8 @@ EXPOSURE_S = 0.01
 """Typical of a webcam indoors."""
 MOVING_FACES_PER_S = 0.7
 DOUBT_S = 3.0
+TEMPLATE_LIFE_S = 0.3
+"""The networks read a face again after this long, however little it has changed."""
 
 
 def carry(box: Box, then: View, now: View, shift: Array | float = 0.0) -> Box | None:
@@ -45,6 +48,8 @@ class Track:
         self.view, self.sighting = view, sighting
         self.velocity: Array = np.zeros(3)
         """Of the unit ray to the face, in base axes, per second."""
+        self._read_t = t
+        self._template: Template | None = None
 
     @property
     def missing(self) -> bool:
@@ -56,13 +61,21 @@ class Track:
 
     def expected(self, t: float, view: View) -> Sighting | None:
         """The last sighting, moved to where it should now be. None if that is outside the picture."""
-        face, crop = self.sighting.face, self.sighting.crop
-        box = carry(face.box, self.view, view, self.velocity * min(t - self.seen_t, COAST_S))
-        if box is None or not view.shows(box.center, margin_px=-0.25 * face.box.w):
+        was = self.sighting.face.box
+        box = carry(was, self.view, view, self.velocity * min(t - self.seen_t, COAST_S))
+        if box is None or not view.shows(box.center, margin_px=-0.25 * box.w):
             return None
-        (was_x, was_y), (x, y), scale = face.box.center, box.center, box.w / face.box.w
-        crop = crop._replace(x=x + (crop.x - was_x) * scale, y=y + (crop.y - was_y) * scale, side=crop.side * scale)
-        return Sighting(replace(face, box=box), crop, self.sighting.meshed and not self.missing, self.sighting.sure)
+        return self.sighting.moved_to(box)
+
+    def unchanged(self, t: float, picture: Pyramid, expected: Sighting) -> Sighting | None:
+        """The last reading in its new place, if the face still looks just as it did then."""
+        fresh = expected.meshed and not self.missing and t - self._read_t < TEMPLATE_LIFE_S
+        box = self._template.find(picture, expected.face.box) if fresh and self._template else None
+        return expected.moved_to(box) if box else None
+
+    def memorise(self, t: float, picture: Pyramid, sighting: Sighting) -> None:
+        """Keep the look of a face that the networks have just read."""
+        self._read_t, self._template = t, Template(picture, sighting.face.box)
 
     def believes(self, t: float, sighting: Sighting) -> bool:
         """A doubtful sighting carries a track through profile, but not on round to the back of the head for good."""

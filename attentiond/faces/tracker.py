@@ -8,7 +8,7 @@ from typing import NamedTuple
 from attentiond.arrays import Array, Image
 from attentiond.faces.detector import Detection, same_face
 from attentiond.faces.face import Face
-from attentiond.faces.reader import ACCEPTED, SEARCH_MS, FaceReader, Sighting
+from attentiond.faces.reader import ACCEPTED, CONFIRM_MS, FOLLOW_MS, SEARCH_MS, FaceReader, Sighting
 from attentiond.faces.search import SearchPlan
 from attentiond.faces.track import Track, blur, carry
 from attentiond.geometry import Box, View, clamp
@@ -21,8 +21,8 @@ OTHERS_HZ = 24.0
 """Shared among everyone but the partner. Those who move get what the floor of `MIN_HZ` leaves."""
 LATENESS = 1.1
 """A period may run over by this factor, so that a camera's jitter around 30 fps does not double the work."""
-FRAME_BUDGET_MS = 10.0
-"""Nothing new is started on a frame that has cost this much."""
+FRAME_BUDGET_MS = 13.5
+"""No work is started on a frame unless its usual cost fits within this."""
 FORGET_S = 1.5
 STIRRING = 0.05
 """The mean motion over a face at which it counts as moving."""
@@ -31,7 +31,7 @@ CANDIDATE_LOGIT = -1.2
 """Higher than for a still: video gives a face many more chances."""
 CANDIDATE_LIFE_S = 0.3
 MAX_CANDIDATES = 12
-NEWCOMER = ACCEPTED + 0.8
+NEWCOMER = ACCEPTED + 0.3
 """The log odds that start a track. Clutter, too, has many chances."""
 REJOIN_FACES = 1.5
 """A face found within this many widths of a missing one is that face."""
@@ -103,19 +103,19 @@ class FaceTracker:
         # The whole frame is paid for first and searched later, when it is known which faces are accounted for.
         whole = self._plan.whole_frame(t, frame.dt, view)
         for track in self._due(frame, motion, partner):
-            if self._affords(SEARCH_MS / 2 if whole else 0.0):
+            if self._affords(FOLLOW_MS + (SEARCH_MS if whole else 0.0)):
                 self._follow(frame, track)
         known = [where.face.box for track, where in self._expected.items() if not track.missing]
         self._plan.observe(frame.dt, view, motion, known)
         if whole:
             self._search(frame, whole)
         self._examine_candidates(frame)
-        while self._affords(SEARCH_MS / 2) and (tile := self._plan.next_tile(t)):
+        while not self._candidates and self._affords(SEARCH_MS) and (tile := self._plan.next_tile(t)):
             self._search(frame, tile)
             self._examine_candidates(frame)
         return [TrackedFace(track.number, t, _unstretched(track.sighting.face, view)) for track in self._measured]
 
-    def _affords(self, ms: float = 0.0) -> bool:
+    def _affords(self, ms: float) -> bool:
         return self.spent_ms + ms < self._limit_ms
 
     def _due(self, frame: Frame, motion: Array, partner: int | None) -> list[Track]:
@@ -137,7 +137,11 @@ class FaceTracker:
 
     def _follow(self, frame: Frame, track: Track) -> None:
         expected = self._expected[track]
-        sighting = self._reader.follow(frame.picture, expected, frame.blur(expected.face.box, track.velocity))
+        sighting = track.unchanged(frame.t, frame.picture, expected)
+        if sighting is None:
+            sighting = self._reader.follow(frame.picture, expected, frame.blur(expected.face.box, track.velocity))
+            if sighting:
+                track.memorise(frame.t, frame.picture, sighting)
         if sighting and track.believes(frame.t, sighting) and not self._taken(sighting.face.box, but=track):
             self._record(frame, track, sighting)
             return
@@ -164,7 +168,7 @@ class FaceTracker:
         del self._candidates[MAX_CANDIDATES:]
 
     def _examine_candidates(self, frame: Frame) -> None:
-        while self._candidates and self._affords():
+        while self._candidates and self._affords(CONFIRM_MS):
             t, view, detection = self._candidates.pop(0)
             box = carry(detection.box, view, frame.view)
             if frame.t - t <= CANDIDATE_LIFE_S and box and frame.view.shows(box.center) and not self._taken(box):
