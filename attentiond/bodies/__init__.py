@@ -1,0 +1,1 @@
+"""Body perception: shoulders, hands and pointing, for a person whose face is known."""

@@ -1,0 +1,150 @@
+"""Places a body's shoulders in the room, and measures its arms against them.
+
+Lengths are between the network's landmarks, at the scale of the face. They are medians over simulated people, and
+those of the real people in Intel's sample videos agree within 7%.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from attentiond.arrays import Array
+from attentiond.bodies.landmarks import LEFT, RIGHT, ArmIndices, Landmarks
+from attentiond.geometry import View
+
+UP = np.array((0.0, 0.0, 1.0))
+
+ARM_M = 0.535
+"""From the shoulder to the wrist."""
+UPPER_ARM_SHARE = 0.525
+HANGING_ARM_M, TORSO_M, SHOULDERS_M = 0.525, 0.49, 0.32
+BEHIND_FACE_M = 0.1
+"""Of the shoulders."""
+PIVOT_OUT_M, PIVOT_DOWN_M = 0.018, 0.012
+"""From the shoulder's landmark to where a raised arm turns: the landmark rides up and in with the arm."""
+EDGE_M = 0.07
+"""The network draws a limb that leaves the picture as if it ended this close to the edge, or closer."""
+
+# How well each measurement foretells the length of the arm, as a share of it.
+FACE_SIGMA, SHOULDERS_SIGMA, TORSO_SIGMA, HANGING_ARM_SIGMA = 0.06, 0.12, 0.055, 0.035
+SIZES = np.linspace(0.55, 1.35, 81)[:, None]
+"""Of a body, for its face. A small child's is 0.6."""
+DEGREES_OF_FREEDOM = 4
+"""Of Student's t. Its tails let the other measurements outvote a part that is foreshortened or misplaced."""
+HANGING_COSINE = math.cos(math.radians(20))
+SEEN_PEAK = 0.45
+
+
+class Joint(NamedTuple):
+    offset_m: Array
+    """From the shoulder to where the joint appears, on the plane through the shoulder that faces the camera."""
+    inside_m: float
+    """How far it lies inside the picture's edge, and negative beyond it."""
+    peak: float
+
+    @property
+    def seen(self) -> bool:
+        return self.inside_m > 0 and self.peak > SEEN_PEAK
+
+    @property
+    def cut_off(self) -> bool:
+        """Whether it may really lie further out, beyond the picture."""
+        return self.inside_m < EDGE_M
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Arm:
+    """Vectors are in the base frame's axes."""
+
+    shoulder_m: Array
+    sight: Array
+    """The unit vector from the camera to the shoulder."""
+    range_m: float
+    outward: Array
+    """The unit vector from the other shoulder to this one."""
+    elbow: Joint
+    wrist: Joint
+    palm: Joint
+    length_m: float
+    length_sigma_m: float
+    network_toward_deg: float
+    """How far the network thinks that the arm leans toward the camera."""
+
+    def offset_of(self, point_m: Array) -> Array:
+        """Where a point appears, as in `Joint.offset_m`."""
+        ray = point_m - self.shoulder_m + self.sight * self.range_m
+        offset_m: Array = (ray / (ray @ self.sight) - self.sight) * self.range_m
+        return offset_m
+
+    def locate(self, joint: Joint, nearer_m: float) -> Array:
+        """Where a joint is, if it is this much nearer to the camera than the shoulder."""
+        point: Array = self.shoulder_m + joint.offset_m * (1 - nearer_m / self.range_m) - self.sight * nearer_m
+        return point
+
+
+def find_arms(landmarks: Landmarks, face_m: Array, view: View) -> list[Arm]:
+    """The arms whose shoulders can be seen."""
+    rays = np.array([view.ray(x, y) for x, y in landmarks.pixels.tolist()])
+    points_m = _on_upright_plane(rays, face_m, view)
+    pixel_m = math.dist(face_m, view.position_m) / view.focal_px
+    inside_m = pixel_m * np.minimum(landmarks.pixels, (view.width, view.height) - landmarks.pixels).min(axis=1)
+    seen = (inside_m > 0) & (landmarks.peaks > SEEN_PEAK)
+
+    def arm(own: ArmIndices, other: ArmIndices) -> Arm:
+        outward = unit(points_m[own.shoulder] - points_m[other.shoulder])
+        shoulder_m = points_m[own.shoulder] + PIVOT_OUT_M * outward - PIVOT_DOWN_M * UP
+        range_m, sight = math.dist(shoulder_m, view.position_m), unit(shoulder_m - view.position_m)
+
+        def joint(*indices: int) -> Joint:
+            ray, where = rays[list(indices)].mean(axis=0), float(inside_m[list(indices)].mean())
+            return Joint((ray / (ray @ sight) - sight) * range_m, where, float(landmarks.peaks[indices[0]]))
+
+        size, sigma = _body_size(points_m, seen & (inside_m > EDGE_M), other)
+        right, down, away = (landmarks.metric_m[own.wrist] - landmarks.metric_m[own.shoulder]).tolist()
+        return Arm(
+            shoulder_m,
+            sight,
+            range_m,
+            outward,
+            elbow=joint(own.elbow),
+            wrist=joint(own.wrist),
+            palm=joint(own.wrist, own.little_finger, own.index_finger),
+            length_m=ARM_M * size,
+            length_sigma_m=ARM_M * sigma,
+            network_toward_deg=math.degrees(math.atan2(-away, math.hypot(right, down))),
+        )
+
+    return [arm(own, other) for own, other in ((LEFT, RIGHT), (RIGHT, LEFT)) if seen[own.shoulder]]
+
+
+def unit(vector: Array) -> Array:
+    return vector / (math.hypot(*vector.tolist()) + 1e-12)
+
+
+def _on_upright_plane(rays: Array, face_m: Array, view: View) -> Array:
+    """Where rays meet the plane of a body that stands below this face, square to the camera."""
+    to_face_m = face_m - view.position_m
+    normal = unit(to_face_m * (1, 1, 0))
+    ranges_m = (to_face_m @ normal + BEHIND_FACE_M) / np.maximum(rays @ normal, 0.1)
+    points_m: Array = view.position_m + rays * ranges_m[:, None]
+    return points_m
+
+
+def _body_size(points_m: Array, seen: Array, other: ArmIndices) -> tuple[float, float]:
+    """How large the body is for its face, and the error of that. Foreshortening can be read no better than this."""
+    sizes = [(1.0, FACE_SIGMA)]
+    shoulders_m, hips_m = points_m[[LEFT.shoulder, RIGHT.shoulder]], points_m[[LEFT.hip, RIGHT.hip]]
+    if seen[other.shoulder]:
+        sizes.append((math.dist(*shoulders_m) / SHOULDERS_M, SHOULDERS_SIGMA))
+    if seen[LEFT.hip] and seen[RIGHT.hip]:
+        sizes.append((math.dist(shoulders_m.mean(axis=0), hips_m.mean(axis=0)) / TORSO_M, TORSO_SIGMA))
+    shoulder_m, elbow_m, wrist_m = points_m[[other.shoulder, other.elbow, other.wrist]]
+    if seen[other.wrist] and min(unit(shoulder_m - elbow_m)[2], unit(elbow_m - wrist_m)[2]) > HANGING_COSINE:
+        sizes.append((math.dist(shoulder_m, wrist_m) / HANGING_ARM_M, HANGING_ARM_SIGMA))
+    values, sigmas = np.array(sizes).T
+    misfits = 1 + ((SIZES - values) / sigmas) ** 2 / DEGREES_OF_FREEDOM
+    weights = misfits.prod(axis=1, keepdims=True) ** (-(DEGREES_OF_FREEDOM + 1) / 2)
+    size = float(np.average(SIZES, weights=weights))
+    return size, math.sqrt(np.average((SIZES - size) ** 2, weights=weights))

@@ -1,0 +1,91 @@
+"""Runs BlazePose (Bazarevsky et al. 2020) on the body below a face. The face stands in for its pose detector."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from attentiond.arrays import Array, Image
+from attentiond.geometry import View
+from attentiond.models import ModelStore
+from attentiond.networks import Crop, Network, Pyramid, cut, sigmoid
+
+MODEL = "pose_landmark_full.tflite"
+OUTPUTS = (337, 342, 298, 339)
+"""Landmarks, presence, heatmaps and metric landmarks. The segmentation head would add a third to the cost."""
+INPUT_PX = 256
+HEATMAP_STRIDE_PX = 4
+HEATMAP_REACH = 3
+"""In cells: MediaPipe refines each landmark in the same 7x7 window."""
+MIN_PEAK = 0.3
+
+CROP_SIDE_M, CROP_DROP_M = 2.0, 0.6
+"""The network expects the hips near the centre. Of five crops tried, tighter ones lost outstretched hands."""
+
+
+class ArmIndices(NamedTuple):
+    shoulder: int
+    elbow: int
+    wrist: int
+    little_finger: int
+    index_finger: int
+    hip: int
+
+
+NOSE = 0
+LEFT, RIGHT = ArmIndices(11, 13, 15, 17, 19, 23), ArmIndices(12, 14, 16, 18, 20, 24)
+"""The person's own."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Landmarks:
+    """Each array has a row for each landmark. The network places them all, whether it can see them or not."""
+
+    presence: float
+    """That the crop holds a body."""
+    pixels: Array
+    """In the picture, or beyond its edge."""
+    peaks: Array
+    """The height of each heatmap there, from 0 to 1. It is low for a landmark that was only guessed."""
+    metric_m: Array
+    """The network's own idea of the pose: right, down and away from the camera, from between the hips."""
+
+
+class Landmarker:
+    def __init__(self, models: ModelStore) -> None:
+        self._network = Network(cut(models.load(MODEL), OUTPUTS))
+
+    def fit(self, image: Image, crop: Crop) -> Landmarks:
+        regressed, presence, heatmaps, metric = self._network(Pyramid(image).tensor(crop, INPUT_PX))
+        points = regressed.reshape(-1, 5)[: RIGHT.hip + 1, :2].astype(float)
+        peaks = np.zeros(len(points))
+        for index in (*LEFT, *RIGHT):
+            points[index], peaks[index] = _refine(points[index], heatmaps[..., index])
+        metric_m = metric.reshape(-1, 3)[: len(points)].astype(float)
+        return Landmarks(presence.item(), crop.to_picture(points, INPUT_PX), peaks, metric_m)
+
+
+def crop_below(face_m: Array, view: View) -> Crop:
+    """The square that holds the body of somebody upright, turned so that the room's vertical runs down it."""
+    forward_m, left_m, up_m = ((face_m - view.position_m) @ view.rotation).tolist()
+    px_per_m = view.focal_px / forward_m
+    # The way in which the face's pixel would move if the face sank.
+    forward, left, up = view.rotation[2].tolist()
+    roll = math.atan2(forward * left_m / forward_m - left, up - forward * up_m / forward_m)
+    x = view.width / 2 - (left_m + CROP_DROP_M * math.sin(roll)) * px_per_m
+    y = view.height / 2 - (up_m - CROP_DROP_M * math.cos(roll)) * px_per_m
+    return Crop(x, y, CROP_SIDE_M * px_per_m, math.degrees(roll))
+
+
+def _refine(point: Array, logits: Array) -> tuple[Array, float]:
+    """Move a regressed point to the centre of its heatmap's mass nearby, which takes a quarter off its error."""
+    column, row = (min(max(int(at / HEATMAP_STRIDE_PX), 0), len(logits) - 1) for at in point.tolist())
+    left, top = max(column - HEATMAP_REACH, 0), max(row - HEATMAP_REACH, 0)
+    window = logits[top : row + HEATMAP_REACH + 1, left : column + HEATMAP_REACH + 1]
+    peak = sigmoid(float(window.max()))
+    if peak < MIN_PEAK:
+        return point, peak
+    mass = 1 + np.tanh(window / 2)
+    x, y = mass.sum(axis=0) @ np.arange(mass.shape[1]), mass.sum(axis=1) @ np.arange(mass.shape[0])
+    return HEATMAP_STRIDE_PX * (np.array((x, y)) / mass.sum() + (left, top)), peak
