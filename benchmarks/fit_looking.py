@@ -110,7 +110,7 @@ def fit_head_pose(every: list[Example]) -> dict[str, list[float]]:
         )
         for each in meshed
     ]
-    pitches = [(np.r_[each.mesh.pitch_deg, 1], each.head[1], PITCH_WEIGHTS[each.source]) for each in meshed]
+    pitches = [(head_pose.pitch_features(each.mesh), each.head[1], PITCH_WEIGHTS[each.source]) for each in meshed]
     fitted = {"yaw": ridge(yaws, hidden), "pitch": ridge(pitches)}
     for axis, (name, weights) in enumerate((("unmeshed_yaw", YAW_WEIGHTS), ("unmeshed_pitch", PITCH_WEIGHTS))):
         rows = [

@@ -21,6 +21,8 @@ TURNED_DEG, WELL_TURNED_DEG = 25.0, 40.0
 """Between these yaws of the mesh, the detector's correction fades in."""
 SATURATION_DEG = 50.0
 MAX_DEG = 90.0
+SHAPE_POINTS = np.array(((1, 1), (2, 2), (168, 168), (10, 10), (33, 263), (234, 454), (127, 356), (105, 334)))
+"""Tip, base and bridge of the nose, the hairline, and pairs at the eyes, cheeks, temples and brows."""
 
 # Errors on simulated heads, widened by half for real ones.
 FRONTAL_SIGMA_DEG = 4.0
@@ -50,6 +52,12 @@ def turn_features(mesh: Mesh, close: CloseUp) -> Array:
     return fade * np.concatenate(((turn, turn**3, side, side * mesh.logit / 20), close_up_features(close, axis=0)))
 
 
+def pitch_features(mesh: Mesh) -> Array:
+    """The mesh takes part of a frontal head's pitch for the shape of its face, so that shape is read too."""
+    shape = (mesh.points[SHAPE_POINTS].mean(axis=1) - mesh.points.mean(axis=0)) @ mesh.axes[1:].T / mesh.size_px
+    return np.concatenate(((mesh.pitch_deg, 1, abs(mesh.yaw_deg) / SATURATION_DEG), 50 * shape.ravel()))
+
+
 def close_up_features(close: CloseUp, axis: int) -> Array:
     """Where the eyes, nose, mouth and ears lie in the box, along x or y, and then the hidden layers."""
     right_eye, left_eye, nose, mouth, *ears = (close.keypoints[:, axis] - close.box.center[axis]) / close.box.w
@@ -64,7 +72,7 @@ class HeadPoser:
         yaw = float(self._weights["yaw"][0]) * mesh.yaw_deg
         if close:
             yaw += float(self._weights["yaw"][1:] @ turn_features(mesh, close))
-        pitch = float(self._weights["pitch"] @ (mesh.pitch_deg, 1))
+        pitch = float(self._weights["pitch"] @ pitch_features(mesh))
         unchecked = UNMESHED_SIGMA_DEG if is_turned(mesh) and not close else 0.0
         sigma = math.hypot(FRONTAL_SIGMA_DEG, SIGMA_PER_DEG * yaw, SIGMA_DEG_PX / mesh.size_px, unchecked)
         return Angles(clamp(yaw, -MAX_DEG, MAX_DEG), clamp(pitch, -MAX_DEG, MAX_DEG), sigma)

@@ -20,19 +20,20 @@ FOLLOW_MS = MESH_MS + EYES_MS
 CONFIRM_MS = CLOSE_UP_MS + MESH_MS + FOLLOW_MS
 
 # The verifier's log odds.
-ACCEPTED = 1.0
-"""Gives a precision of 0.96 on crowds, cross-validated on the photographs that the verifier was fitted to."""
-SECOND_OPINION = 1.5
-"""About the most that a mirrored close-up adds."""
-STILL_THERE = 0.5
+ACCEPTED = 0.5
+"""Gives a precision of 0.97 on the crowds that the verifier was fitted to."""
+SECOND_OPINION, MESH_OPINION = 1.5, 1.0
+"""About the most that a mirrored close-up and a mesh add. A candidate that is further off gets neither."""
+STILL_THERE = 0.3
 """Enough where a face was a moment ago."""
-SURE_WITHOUT_MESH = 4.5
-"""Clear profiles score 5 to 8. The back of a head, which the mesh never fits, scores up to 4."""
+SURE_WITHOUT_MESH = 4.0
+"""The back of a head, which the mesh does not fit, scores up to 3.6."""
 
 # The mesh's own logit, which is 25 to 30 on a clear frontal face and -5 to 15 in full profile.
 MESH_FITS = 0.0
 MESH_SURE = 8.0
-MESH_LOGITS_PER_LOG_ODDS = 4.0
+MESH_VOUCHES = 12.0
+LOG_ODDS_PER_MESH_LOGIT = 0.12
 OFF_CENTRE = 0.1
 """A mesh is drawn toward the middle of its crop, so it is fitted again if it lies further off, in sides of the crop."""
 
@@ -92,12 +93,17 @@ class FaceReader:
             return None
         if log_odds < needed + SECOND_OPINION:
             mirror = self._close_up(picture, close.box, mirrored=True)
-            if mirror is None or (log_odds := self._verifier.log_odds(candidate, close, mirror)) < needed:
+            if (
+                mirror is None
+                or (log_odds := self._verifier.log_odds(candidate, close, mirror)) < needed - MESH_OPINION
+            ):
                 return None
         mesh = self._fit(picture, crop_of(close))
         if mesh.logit > MESH_FITS:
             mesh = self._fit(picture, mesh.next_crop)
-        return self._read(picture, mesh, close, log_odds, blur)
+        if _fits(mesh, close.box):
+            log_odds += LOG_ODDS_PER_MESH_LOGIT * max(0.0, mesh.logit - MESH_VOUCHES)
+        return self._read(picture, mesh, close, log_odds, blur) if log_odds >= needed else None
 
     def follow(self, picture: Pyramid, expected: Sighting, blur: float) -> Sighting | None:
         """A known face, near where it is expected. The mesh alone will do while it is sure."""
@@ -108,7 +114,7 @@ class FaceReader:
                 mesh = self._fit(picture, mesh.next_crop)
             if mesh.logit > MESH_SURE and _fits(mesh, box):
                 close = self._close_up(picture, mesh.box) if is_turned(mesh) else None
-                return self._meshed(picture, mesh, close, mesh.logit / MESH_LOGITS_PER_LOG_ODDS, blur)
+                return self._meshed(picture, mesh, close, ACCEPTED + LOG_ODDS_PER_MESH_LOGIT * mesh.logit, blur)
         # The detector's own idea of roll would feed back on itself, so only a mesh's is undone.
         close = self._close_up(picture, box, expected.crop.roll_deg if expected.meshed else 0.0)
         if close is None or (log_odds := self._verifier.log_odds(close, close)) < STILL_THERE:

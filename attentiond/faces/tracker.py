@@ -21,8 +21,10 @@ OTHERS_HZ = 24.0
 """Shared among everyone but the partner. Those who move get what the floor of `MIN_HZ` leaves."""
 LATENESS = 1.1
 """A period may run over by this factor, so that a camera's jitter around 30 fps does not double the work."""
-FRAME_BUDGET_MS = 13.5
+FRAME_BUDGET_MS = 11.9
 """No work is started on a frame unless its usual cost fits within this."""
+ALWAYS_FOLLOWED = 4
+"""So many faces a frame are followed whatever it costs, which holds the floors for six people at 10 fps."""
 FORGET_S = 1.5
 STIRRING = 0.05
 """The mean motion over a face at which it counts as moving."""
@@ -31,7 +33,7 @@ CANDIDATE_LOGIT = -1.2
 """Higher than for a still: video gives a face many more chances."""
 CANDIDATE_LIFE_S = 0.3
 MAX_CANDIDATES = 12
-NEWCOMER = ACCEPTED + 0.3
+NEWCOMER = ACCEPTED + 0.5
 """The log odds that start a track. Clutter, too, has many chances."""
 REJOIN_FACES = 1.5
 """A face found within this many widths of a missing one is that face."""
@@ -102,8 +104,8 @@ class FaceTracker:
 
         # The whole frame is paid for first and searched later, when it is known which faces are accounted for.
         whole = self._plan.whole_frame(t, frame.dt, view)
-        for track in self._due(frame, motion, partner):
-            if self._affords(FOLLOW_MS + (SEARCH_MS if whole else 0.0)):
+        for place, track in enumerate(self._due(frame, motion, partner)):
+            if place < ALWAYS_FOLLOWED or self._affords(FOLLOW_MS + (SEARCH_MS if whole else 0.0)):
                 self._follow(frame, track)
         known = [where.face.box for track, where in self._expected.items() if not track.missing]
         self._plan.observe(frame.dt, view, motion, known)
@@ -168,7 +170,8 @@ class FaceTracker:
         del self._candidates[MAX_CANDIDATES:]
 
     def _examine_candidates(self, frame: Frame) -> None:
-        while self._candidates and self._affords(CONFIRM_MS):
+        """One that has already waited may overdraw the budget a little, or a crowd would keep newcomers out."""
+        while self._candidates and self._affords(CONFIRM_MS if frame.t == self._candidates[0].t else FOLLOW_MS):
             t, view, detection = self._candidates.pop(0)
             box = carry(detection.box, view, frame.view)
             if frame.t - t <= CANDIDATE_LIFE_S and box and frame.view.shows(box.center) and not self._taken(box):
