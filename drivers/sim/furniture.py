@@ -22,6 +22,8 @@ SHELF_HEIGHTS_M = (0.45, 0.9, 1.35, 1.8)
 SHELF_DEPTH_M = 0.3
 PLACE_WIDTH_M = 0.28
 """Enough for the largest thing."""
+SIDE_TABLE_WIDTH_M, STAND_WIDTH_M = 0.4, 0.22
+MAX_TABLE_HEIGHT_M = 0.8
 
 
 def furnish(room: Room, rng: np.random.Generator) -> Array:
@@ -53,12 +55,21 @@ def furnish(room: Room, rng: np.random.Generator) -> Array:
 
 def table(room: Room, spot: Spot, rng: np.random.Generator, width_m: float = 1.2) -> list[Array]:
     """Add a table, and return the places on it where things can stand."""
-    wood, height_m, depth_m = rng.choice(WOODS), rng.uniform(0.7, 0.8), 0.6
-    room.add(spot, (0, 0, height_m - BOARD_M / 2), (depth_m, width_m, BOARD_M), wood)
-    for x, y in ((-1, -1), (-1, 1), (1, -1), (1, 1)):
-        leg_m = (x * (depth_m / 2 - 0.05), y * (width_m / 2 - 0.05), (height_m - BOARD_M) / 2)
-        room.add(spot, leg_m, (0.05, 0.05, height_m - BOARD_M), wood)
+    wood, height_m, depth_m = rng.choice(WOODS), rng.uniform(0.7, MAX_TABLE_HEIGHT_M), 0.6
+    _table(room, spot, (depth_m, width_m, height_m), wood)
     return [spot.locate((rng.uniform(-0.15, 0.18), y, height_m)) for y in _places_across(width_m)]
+
+
+def support(room: Room, top_m: Array, rng: np.random.Generator) -> None:
+    """Put a side table under a point, or a stand if it is too high for one. The floor needs neither."""
+    height_m, wood = top_m[2] - room.floor_m, rng.choice(WOODS)
+    spot = Spot(top_m - (0, 0, height_m), rng.uniform(0, 90))
+    if height_m > MAX_TABLE_HEIGHT_M:
+        room.add(spot, (0, 0, height_m / 2), (0.05, 0.05, height_m - BOARD_M), wood)
+        for z in (BOARD_M / 2, height_m - BOARD_M / 2):
+            room.add(spot, (0, 0, z), (STAND_WIDTH_M, STAND_WIDTH_M, BOARD_M), wood)
+    elif height_m > BOARD_M:
+        _table(room, spot, (SIDE_TABLE_WIDTH_M, SIDE_TABLE_WIDTH_M, height_m), wood)
 
 
 def shelves(room: Room, spot: Spot, rng: np.random.Generator, width_m: float = 0.9) -> list[Array]:
@@ -75,6 +86,14 @@ def shelves(room: Room, spot: Spot, rng: np.random.Generator, width_m: float = 0
             else:
                 free.append(spot.locate((0.05, y, z)))
     return free
+
+
+def _table(room: Room, spot: Spot, size_m: tuple[float, float, float], wood: Color) -> None:
+    depth_m, width_m, height_m = size_m
+    room.add(spot, (0, 0, height_m - BOARD_M / 2), (depth_m, width_m, BOARD_M), wood)
+    for x, y in ((-1, -1), (-1, 1), (1, -1), (1, 1)):
+        leg_m = (x * (depth_m / 2 - 0.05), y * (width_m / 2 - 0.05), (height_m - BOARD_M) / 2)
+        room.add(spot, leg_m, (0.05, 0.05, height_m - BOARD_M), wood)
 
 
 def _places_across(width_m: float) -> Array:

@@ -53,6 +53,10 @@ class Room:
         self._meshes.append(box(size_m, color).placed(facing(spot.yaw_deg, 0), center_m))
         self._blocks = np.vstack((self._blocks, (*center_m, *np.divide(size_m, 2), math.cos(yaw), math.sin(yaw))))
 
+    def decorate(self, spot: Spot, mesh: Mesh) -> None:
+        """Add a surface that is only drawn, given in the spot's own axes."""
+        self._meshes.append(mesh.placed(facing(spot.yaw_deg, 0), spot.position_m))
+
     @cached_property
     def mesh(self) -> Mesh:
         """All the blocks, already lit."""

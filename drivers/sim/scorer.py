@@ -1,7 +1,7 @@
 """Judges the robot by where its head truly points, and keeps count of what the daemon says."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from attentiond.arrays import Array
@@ -60,6 +60,24 @@ class Watch:
                 self.first_t = self._arrival * TICK_S
 
 
+def first_fixation(world: World, targets: Sequence[Target], limit_s: float) -> Generator[None, None, Watch | None]:
+    """Wait for the head to fixate one of the targets. It must arrive within the limit, counted from now."""
+    watches = [Watch(target) for target in targets]
+
+    def fixated() -> bool:
+        for watch in watches:
+            watch.update(world)
+        return any(watch.fixated for watch in watches)
+
+    yield from world.until(fixated, limit_s + FIXATION_S)
+    return next((watch for watch in watches if watch.fixated), None)
+
+
+def time_to_arrive_s(watch: Watch | None, cue_t: float, limit_s: float) -> float:
+    """A head that never arrived counts as the limit."""
+    return limit_s if watch is None or watch.first_t is None else watch.first_t - cue_t
+
+
 class Scorer:
     def __init__(self, world: World) -> None:
         self._world = world
@@ -83,18 +101,20 @@ class Scorer:
             self._rest = head
         self._previous = head
 
-    def time_share(self, *watches: Watch) -> float:
-        """The share of the trial so far that was spent fixating any of these."""
-        return len({tick for watch in watches for tick in watch.ticks}) / round(self._world.t / TICK_S)
+    def time_share(self, *watches: Watch, since_t: float = 0.0) -> float:
+        """The share of the time until now that was spent fixating any of these."""
+        first, last = round(since_t / TICK_S), round(self._world.t / TICK_S)
+        return len({tick for watch in watches for tick in watch.ticks if tick > first}) / (last - first)
 
     def heard(self, topic: str) -> list[Message]:
         return [message for message in self.messages if message.topic == topic]
 
-    def first_aim_t(self, target: Target, within_deg: float, since_t: float) -> float | None:
-        """The time of the first `fixation` message that aims near where the target then is."""
+    def first_aim_t(self, target: Target, within_deg: float, since_t: float, rivals: Sequence[Target]) -> float | None:
+        """The time of the first `fixation` message that aims near where the target then is, and no rival is nearer."""
         for t, _, fields in self.heard("fixation"):
             aim = Direction(fields["azimuth_deg"], fields["elevation_deg"])
-            if t >= since_t and aim.angle_to(Direction.of(target.center_m(t))) <= within_deg:
+            error_deg, *others_deg = (aim.angle_to(Direction.of(each.center_m(t))) for each in (target, *rivals))
+            if t >= since_t and error_deg <= min([within_deg, *others_deg]):
                 return t
         return None
 

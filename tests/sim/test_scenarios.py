@@ -1,53 +1,22 @@
 """The scorer and the scenarios, played by scripted heads that are allowed to know the truth."""
 
-import json
-
 import numpy as np
 import pytest
 
 from attentiond.devices import HeadPose
 from attentiond.errors import AttentiondError
 from attentiond.geometry import Direction
-from drivers.sim.flight import Flight
 from drivers.sim.rig import Rig
 from drivers.sim.scenarios import SCENARIOS
 from drivers.sim.trial import Trial
+from tests.sim.heads import RIG, decide, face, flying, never_moves, play
 
-RIG = Rig(width=64, height=48)
 SERVO_LAG_S = 0.06
 """The servos' own, and half of the 20 ms for which each goal is held."""
 
 
-def play(name, aim, seed=0, rig=RIG):
-    """Run a trial in which `aim(trial, t)` gives the head's goal, or None to leave it."""
-    trial, t = Trial(name, seed, rig), 0.0
-    while not trial.finished:
-        trial.head.read(t)
-        if goal := aim(trial, t):
-            trial.head.write(HeadPose(t, *goal))
-        t = round(t + 0.02, 2)
-    return json.loads(json.dumps(trial.result(), allow_nan=False))
-
-
-def never_moves(trial, t):
-    return None
-
-
-def face(trial, t):
-    return Direction.of(trial.world.people[0].center_m(t))
-
-
 def follows(late_s=0.0):
     return lambda trial, t: face(trial, t + SERVO_LAG_S - late_s)
-
-
-def flying(trial):
-    return next((thing for thing in trial.world.things if isinstance(thing.path, Flight)), None)
-
-
-def decide(trial, t, direction):
-    trial.observe(t, "fixation", direction._asdict())
-    return direction
 
 
 @pytest.mark.parametrize("seed", [0, 1])
@@ -153,7 +122,7 @@ def test_failed_trials_stay_in_shares_and_medians():
     summary = SCENARIOS["walk-by"].summarise([good] * 3 + [bad] * 7)
     assert summary["metrics"]["fixated"] == 0.3
     assert summary["metrics"]["overshoot_deg"] == 180
-    assert summary["intervals"] == {"fixated": pytest.approx([0.1078, 0.6032], abs=1e-4)}
+    assert summary["intervals"]["fixated"] == pytest.approx([0.1078, 0.6032], abs=1e-4)
 
 
 def test_the_demo_goes_on_with_new_visitors_and_does_not_fill_up():

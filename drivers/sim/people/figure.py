@@ -99,14 +99,12 @@ class Figure:
         yield Capsule(shoulder, elbow, 0.05 * girth, 0.039 * girth, sleeve)
         yield Capsule(elbow, wrist, 0.04 * girth, 0.026, sleeve)
 
-        reach, along = skeleton.posture.reach, unit(wrist - elbow)
+        reach, along = skeleton.posture.reach, skeleton.fingerward(side)
         thumbward, pointing = skeleton.body_axes @ (0.7, 0.7 * side, 0), False
         if reach and reach.side == side:
             pointing = reach.points and reach.raised > 0.5
-            if reach.points:
-                thumbward = thumbward + (UP - thumbward) * reach.raised
-            else:
-                along = unit(along * (1, 1, 1 - reach.raised))
+            leftward = np.cross(UP, along)
+            thumbward = thumbward + ((UP if reach.points else side * leftward) - thumbward) * reach.raised
         yield from self._hand(wrist, along, unit(thumbward - along * (thumbward @ along)), pointing)
 
     def _hand(self, wrist: Array, along: Array, thumbward: Array, pointing: bool) -> Iterator[Capsule]:

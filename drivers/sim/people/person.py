@@ -10,13 +10,15 @@ from attentiond.geometry import Direction, clamp, facing, wrap_deg
 from drivers.sim.people.appearance import Appearance
 from drivers.sim.people.figure import Figure
 from drivers.sim.people.movement import Glide, Walk
-from drivers.sim.people.posture import EYES_M, FACE_CENTER_M, LEFT, RIGHT, UP, Posture, Reach, Skeleton, unit
+from drivers.sim.people.posture import EYES_M, FACE_CENTER_M, LEFT, RIGHT, UP, Posture, Reach, Skeleton
 from drivers.sim.things import Thing
 
 ROBOT_M = np.zeros(3)
 EYE_HEIGHT_SHARE = 0.93
 MAX_NECK_YAW_DEG = 80.0
 MAX_EYE_YAW_DEG, MAX_EYE_PITCH_DEG = 40.0, 30.0
+EASY_EYE_YAW_DEG, EASY_EYE_PITCH_DEG = 35.0, 24.0
+"""Rather than hold their eyes further round than this, people turn the head more."""
 SACCADE_S, HEAD_TURN_S, BODY_TURN_S, ARM_S = 0.08, 0.45, 0.7, 0.7
 SWAY_M = 0.005
 SWAY_DEG = 1.0
@@ -24,9 +26,11 @@ SWAY_HZ = (0.12, 0.35)
 BLINK_S = 0.2
 BLINK_PERIODS_S = (2.5, 5.5)
 SYLLABLE_HZ = 4.0
-SHOWN_AT_M = np.array((0.3, 0.36, 1.22))
-"""The wrist of a hand that shows something: ahead of the body and to one side, clear of the face."""
-PALM_M = 0.07
+SHOWN_AHEAD_M, SHOWN_HEIGHT_M = 0.2, 1.33
+SHOWN_ASIDE_DEG, MIN_SHOWN_ASIDE_M = 11.0, 0.28
+"""A thing is shown clear of the face as the robot sees it, which from across the room takes the whole arm."""
+BEHIND_BACK_M = np.array((-0.24, 0.07, 0.95))
+PALM_M, HALF_HAND_THICKNESS_M = 0.08, 0.012
 
 
 class Person:
@@ -62,24 +66,24 @@ class Person:
 
     def look_at(self, target_m: Array, head_share: float = 1.0) -> float:
         """The eyes jump to a point, and the head follows for its share of the way."""
-        t = self._clock()
-        posture = self.posture(t)
-        skeleton = Skeleton(self.appearance, posture)
-        gaze, goal = (
-            Direction.of(skeleton.head_axes @ posture.eyes.vector()),
-            self._toward(target_m, posture.position_m),
-        )
+        yaw_deg, pitch_deg = self._offset(self.posture(self._clock()).head, target_m)
+        return self._aim(target_m, Direction(yaw_deg * (1 - head_share), pitch_deg * (1 - head_share)))
 
-        def closing(now: Direction, share: float, duration_s: float) -> tuple[Glide, Glide]:
-            # Measured from the body, so that the head never goes round by the back.
-            yaw_deg = wrap_deg(now[0] - posture.body_yaw_deg) - wrap_deg(goal[0] - posture.body_yaw_deg)
-            yaw, pitch = (Glide(off, off * (1 - share), t, duration_s) for off in (yaw_deg, now[1] - goal[1]))
-            return yaw, pitch
+    def shift_gaze(self, target_m: Array, head_share: float) -> float:
+        """As `look_at`, but the gaze reaches even a point that is close by or far round, with the head's help."""
+        yaw_deg, pitch_deg = self._offset(self.posture(self._clock()).head, target_m)
+        yaw_deg = clamp(yaw_deg * (1 - head_share), -EASY_EYE_YAW_DEG, EASY_EYE_YAW_DEG)
+        pitch_deg = clamp(pitch_deg * (1 - head_share), -EASY_EYE_PITCH_DEG, EASY_EYE_PITCH_DEG)
+        return self.look_askance(target_m, Direction(yaw_deg, pitch_deg))
 
-        self._target_m = target_m
-        self._head_offsets = closing(posture.head, head_share, HEAD_TURN_S)
-        self._gaze_offsets = closing(gaze, 1.0, SACCADE_S)
-        return HEAD_TURN_S
+    def look_askance(self, target_m: Array, head_offset: Direction) -> float:
+        """Look at a point, with the head turned this far from it."""
+        skeleton = self._skeleton(self._clock())
+        position_m = skeleton.posture.position_m
+        # Gaze is reckoned from the body's axis, but the eyes ride ahead of it on the turned head.
+        eyes_m = skeleton.neck_m + facing(*self._toward(target_m, position_m).moved(*head_offset)) @ EYES_M
+        parallax_m = eyes_m - position_m - UP * EYE_HEIGHT_SHARE * self.appearance.height_m
+        return self._aim(target_m - parallax_m, head_offset)
 
     def point_at(self, target_m: Array) -> float:
         """Point with the nearer arm, straight from the shoulder. Lower any raised arm first."""
@@ -91,16 +95,25 @@ class Person:
         """From now on the thing goes where this hand goes."""
 
         def in_hand(t: float) -> Array:
-            _, elbow, wrist = self._skeleton(t).arm(side)
+            skeleton = self._skeleton(t)
             raised = self._raised.at(t) if self._reach and self._reach.side == side else 0.0
-            position_m: Array = wrist + unit(wrist - elbow) * PALM_M + UP * raised * thing.size_m / 2
+            palm_m = skeleton.arm(side)[2] + skeleton.fingerward(side) * PALM_M
+            position_m: Array = palm_m + UP * raised * (thing.size_m / 2 + HALF_HAND_THICKNESS_M)
             return position_m
 
         thing.path = in_hand
 
     def hold_up(self, side: int = RIGHT) -> float:
-        """Show what this hand carries."""
-        return self._raise(Reach(side, self._skeleton(self._clock()).on_body(SHOWN_AT_M, side), points=False))
+        """Show the robot what this hand carries."""
+        skeleton = self._skeleton(self._clock())
+        aside_m = max(math.hypot(*skeleton.neck_m) * math.tan(math.radians(SHOWN_ASIDE_DEG)), MIN_SHOWN_ASIDE_M)
+        offset_m = SHOWN_AHEAD_M, side * aside_m, SHOWN_HEIGHT_M * skeleton.scale
+        wrist_m = skeleton.posture.position_m + facing(skeleton.posture.body_yaw_deg, 0) @ offset_m
+        return self._raise(Reach(side, wrist_m, points=False))
+
+    def hide_hand(self, side: int = RIGHT) -> float:
+        """Put a hanging hand, and what it carries, behind the back."""
+        return self._raise(Reach(side, self._skeleton(self._clock()).on_body(BEHIND_BACK_M, side), points=False))
 
     def lower_arm(self) -> float:
         self._raised = self._raised.toward(0.0, self._clock(), ARM_S)
@@ -117,6 +130,10 @@ class Person:
 
     def eyes_m(self, t: float) -> Array:
         return self._skeleton(t).on_head(EYES_M)
+
+    def gaze_error_deg(self, point_m: Array, t: float) -> float:
+        """The angle between their line of sight and a point."""
+        return _gaze(self.posture(t)).angle_to(Direction.of(point_m - self.eyes_m(t)))
 
     def posture(self, t: float) -> Posture:
         sway_x, sway_y, sway_yaw, sway_pitch = np.sin(2 * np.pi * self._sway_hz * t + self._sway_phases).tolist()
@@ -145,9 +162,33 @@ class Person:
     def _toward(self, target_m: Array, position_m: Array) -> Direction:
         return Direction.of((target_m - position_m - UP * EYE_HEIGHT_SHARE * self.appearance.height_m).tolist())
 
+    def _offset(self, direction: Direction, target_m: Array) -> Direction:
+        """How far a direction is from a point. Measured from the body, so that no head goes round by the back."""
+        posture = self.posture(self._clock())
+        goal, body_deg = self._toward(target_m, posture.position_m), posture.body_yaw_deg
+        yaw_deg = wrap_deg(direction.azimuth_deg - body_deg) - wrap_deg(goal.azimuth_deg - body_deg)
+        return Direction(yaw_deg, direction.elevation_deg - goal.elevation_deg)
+
+    def _aim(self, target_m: Array, head_offset: Direction) -> float:
+        t = self._clock()
+        posture = self.posture(t)
+
+        def closing(now: Direction, end: Direction, duration_s: float) -> tuple[Glide, Glide]:
+            yaw_deg, pitch_deg = self._offset(now, target_m)
+            return Glide(yaw_deg, end.azimuth_deg, t, duration_s), Glide(pitch_deg, end.elevation_deg, t, duration_s)
+
+        self._head_offsets = closing(posture.head, head_offset, HEAD_TURN_S)
+        self._gaze_offsets = closing(_gaze(posture), Direction(0.0, 0.0), SACCADE_S)
+        self._target_m = target_m
+        return HEAD_TURN_S
+
     def _raise(self, reach: Reach) -> float:
         self._reach, self._raised = reach, Glide(0.0, 1.0, self._clock(), ARM_S)
         return ARM_S
+
+
+def _gaze(posture: Posture) -> Direction:
+    return Direction.of(facing(*posture.head) @ posture.eyes.vector())
 
 
 def _eyes_in_head(gaze: Direction, head: Direction) -> Direction:

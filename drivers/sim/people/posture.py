@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from attentiond.arrays import Array
-from attentiond.geometry import Direction, facing
+from attentiond.geometry import Direction, clamp, facing
 from drivers.sim.people.appearance import Appearance
 
 LEFT, RIGHT = 1, -1
@@ -21,6 +21,10 @@ HANGING_WRIST_M = np.array((0.05, 0.25, 0.86))
 UPPER_ARM_M, FOREARM_M = 0.29, 0.26
 ARM_SWING = 0.5
 """Of the opposite foot's."""
+STRAIGHT_ARM_M, BENT_ARM_M = 0.95, 0.6
+"""From the shoulder to what is pointed at. Nearer than the first, the elbow drops, so that the finger stops short."""
+ELBOW_BACK = 0.5
+"""The slope of the upper arm, away from the target, once it has dropped all the way."""
 
 FACE_ORIGIN_M = np.array((0.01, 0.0, 0.06))
 """From the top of the neck to the point between the ears, at the height of the eyes."""
@@ -83,16 +87,34 @@ class Skeleton:
         shoulder = self.on_body(SHOULDER_M, side)
         wrist = self.on_body(HANGING_WRIST_M, side) - side * ARM_SWING * self.posture.step_m
         upper, fore = UPPER_ARM_M * self.scale, FOREARM_M * self.scale
+        back_and_down = self.body_axes @ (-0.6, 0.3 * side, -1.0)
         reach = self.posture.reach
         if reach and reach.side == side:
-            goal = shoulder + unit(reach.target_m - shoulder) * (upper + fore) if reach.points else reach.target_m
+            goal = reach.target_m
+            if reach.points:
+                upper_arm = _pointing_upper_arm(reach.target_m - shoulder) * upper
+                goal = shoulder + upper_arm + unit(reach.target_m - shoulder - upper_arm) * fore
+                back_and_down = back_and_down + (upper_arm - back_and_down) * reach.raised
             wrist = wrist + (goal - wrist) * reach.raised
         along, span = unit(wrist - shoulder), min(math.dist(wrist, shoulder), upper + fore)
         to_elbow = (span**2 + upper**2 - fore**2) / (2 * span)
-        back_and_down = self.body_axes @ (-0.6, 0.3 * side, -1.0)
         outward = unit(back_and_down - along * (back_and_down @ along))
         elbow = shoulder + along * to_elbow + outward * math.sqrt(max(upper**2 - to_elbow**2, 0.0))
         return shoulder, elbow, shoulder + along * span
+
+    def fingerward(self, side: int) -> Array:
+        """The unit vector from the wrist to the knuckles. It continues the forearm, but a palm is held level."""
+        _, elbow, wrist = self.arm(side)
+        reach = self.posture.reach
+        if not reach or reach.side != side or reach.points:
+            return unit(wrist - elbow)
+        return unit(unit(wrist - elbow) * (1, 1, 1 - reach.raised))
+
+
+def _pointing_upper_arm(to_target_m: Array) -> Array:
+    bend = clamp((STRAIGHT_ARM_M - math.hypot(*to_target_m)) / (STRAIGHT_ARM_M - BENT_ARM_M), 0.0, 1.0)
+    dropped = -UP - ELBOW_BACK * unit(to_target_m * (1, 1, 0))
+    return unit((1 - bend) * unit(to_target_m) + bend * dropped)
 
 
 def unit(vector: Array) -> Array:

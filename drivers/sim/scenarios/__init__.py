@@ -1,12 +1,31 @@
 """The table of scenarios."""
 
 from attentiond.errors import AttentiondError, suggest
-from drivers.sim.scenarios import demo, free_view, sudden_motion, walk_by
+from drivers.sim.scenarios import (
+    crowd,
+    demo,
+    eye_contact,
+    following,
+    free_view,
+    poster,
+    robot_initiates,
+    show_object,
+    sudden_motion,
+    walk_by,
+)
 from drivers.sim.scenarios.scenario import Scenario
 
 SCENARIOS: dict[str, Scenario] = {
+    "crowd": crowd.SCENARIO,
     "demo": demo.SCENARIO,
+    "detection": eye_contact.DETECTION,
+    "eye-contact": eye_contact.SCENARIO,
     "free-view": free_view.SCENARIO,
+    "gaze-follow": following.GAZE_FOLLOW,
+    "pointing": following.POINTING,
+    "poster": poster.SCENARIO,
+    "robot-initiates": robot_initiates.SCENARIO,
+    "show-object": show_object.SCENARIO,
     "sudden-motion": sudden_motion.SCENARIO,
     "walk-by": walk_by.SCENARIO,
 }

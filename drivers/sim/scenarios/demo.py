@@ -3,13 +3,14 @@
 import math
 
 from attentiond.arrays import Array
-from attentiond.geometry import Direction
+from attentiond.geometry import Direction, wrap_deg
 from drivers.sim.flight import Flight
 from drivers.sim.furniture import shelves, table
-from drivers.sim.people.person import ROBOT_M, Person
+from drivers.sim.people.person import Person
+from drivers.sim.scenarios.gestures import catch_eye, indicate, notice_and_look_back, show, starting
 from drivers.sim.scenarios.scenario import Scenario, Story
 from drivers.sim.scenarios.staging import scatter
-from drivers.sim.scorer import FIXATION_DEG, Scorer
+from drivers.sim.scorer import Scorer, first_fixation
 from drivers.sim.things import Thing
 from drivers.sim.world import Script, World
 
@@ -21,7 +22,9 @@ SHELVES = (-14.0, 3.6), (8.0, 4.0), (-62.0, 3.0)
 ABSENCES_S = (4.0, 12.0)
 PAUSES_S = (1.5, 3.5)
 ACTS_PER_VISIT = 5
-PATIENCE_S = 3.0
+PATIENCE_S = 4.0
+BODY_SHARE = 0.3
+"""Of the turn toward a thing on the table, which may stand behind their shoulder."""
 FALL_INTERVALS_S = (10.0, 20.0)
 
 
@@ -79,20 +82,24 @@ def _walk(world: World, person: Person, goal_m: Array) -> Script:
 def _act(world: World, person: Person, carried: Thing, sight: Thing) -> Script:
     """Catch the robot's eye, then talk, show what they carry, or look and perhaps point at something."""
     rng = world.rng
-    yield from world.wait(person.look_at(ROBOT_M) + rng.uniform(*PAUSES_S))
-    yield from world.until(lambda: world.off_axis_deg(person.center_m(world.t)) < FIXATION_DEG, PATIENCE_S)
+    yield from catch_eye(world, person, PATIENCE_S)
     act = rng.choice(("talk", "show", "look", "point"))
     if act == "talk":
         person.speak(PAUSES_S[0])
     elif act == "show":
-        yield from world.wait(person.hold_up())
-        person.look_at(carried.center_m(world.t), head_share=0.5)
+        with starting(world, show(world, person, carried)):
+            yield from first_fixation(world, [carried], PATIENCE_S)
+            yield from world.wait(PAUSES_S[0])
+        yield from notice_and_look_back(world, person)
     else:
-        person.look_at(sight.center_m(world.t), head_share=rng.uniform(0.6, 0.8))
-        if act == "point":
-            person.point_at(sight.center_m(world.t))
+        eyes_m = person.eyes_m(world.t)
+        robot_deg, sight_deg = (Direction.of(to_m).azimuth_deg for to_m in (-eyes_m, sight.center_m(world.t) - eyes_m))
+        person.turn_to(robot_deg + BODY_SHARE * wrap_deg(sight_deg - robot_deg))
+        with starting(world, indicate(world, person, sight, looks=True, points=act == "point")):
+            yield from first_fixation(world, [sight], PATIENCE_S)
+        yield from notice_and_look_back(world, person)
+        person.turn_to(robot_deg)
     yield from world.wait(rng.uniform(*PAUSES_S))
-    person.lower_arm()
 
 
 SCENARIO = Scenario(play, topics=(), endless=True)

@@ -4,7 +4,7 @@ import math
 
 from drivers.sim.furniture import table
 from drivers.sim.scenarios.scenario import Scenario, Story
-from drivers.sim.scenarios.staging import person_in_view, scatter
+from drivers.sim.scenarios.staging import particulars, person_in_view, scatter
 from drivers.sim.scorer import Scorer
 from drivers.sim.world import World
 
@@ -33,8 +33,7 @@ def play(world: World, scorer: Scorer) -> Story:
         "gaze_shifts": scorer.gaze_shifts,
         "false_surprises": len(scorer.heard("surprise")),
         "max_decision_gap_s": scorer.max_decision_gap_s(),
-        "distance_m": math.hypot(*face_m),
-        "skin_tone": person.appearance.skin_tone,
+        **particulars(person),
     }
 
 

@@ -1,13 +1,14 @@
 """In a still room, a thing that the robot can see but is not looking at suddenly falls or is thrown."""
 
 import math
+from collections.abc import Sequence
 
 from attentiond.geometry import Direction
 from drivers.sim.flight import Flight
 from drivers.sim.furniture import shelves
 from drivers.sim.scenarios.scenario import Scenario, Story
 from drivers.sim.scenarios.staging import person_in_view, scatter
-from drivers.sim.scorer import Scorer
+from drivers.sim.scorer import Scorer, Target
 from drivers.sim.things import Thing
 from drivers.sim.world import World
 
@@ -31,11 +32,19 @@ def play(world: World, scorer: Scorer) -> Story:
     with_person, thrown = (bool(coin) for coin in rng.integers(2, size=2))
     if with_person:
         person_in_view(world, PERSON_DISTANCES_M)
-    for azimuth_deg in SHELF_AZIMUTHS_DEG:
-        spot = world.room.facing_robot(azimuth_deg + rng.uniform(-3, 3), _shelf_distance_m(world, azimuth_deg))
-        scatter(world, shelves(world.room, spot, rng), THINGS_PER_SHELF)
+    stock_shelves(world, SHELF_AZIMUTHS_DEG)
     yield from world.wait(rng.uniform(*ONSETS_S))
+    return (yield from mishap(world, scorer, thrown)) | {"with_person": with_person}
 
+
+def stock_shelves(world: World, azimuths_deg: Sequence[float]) -> None:
+    for azimuth_deg in azimuths_deg:
+        spot = world.room.facing_robot(azimuth_deg + world.rng.uniform(-3, 3), _shelf_distance_m(world, azimuth_deg))
+        scatter(world, shelves(world.room, spot, world.rng), THINGS_PER_SHELF)
+
+
+def mishap(world: World, scorer: Scorer, thrown: bool, rivals: Sequence[Target] = ()) -> Story:
+    """Set a thing off, and score the robot's answer. A decision that aims nearer to a rival is no answer."""
     for _ in range(RETRIES):
         if thing := _launch(world, thrown):
             break
@@ -45,7 +54,7 @@ def play(world: World, scorer: Scorer) -> Story:
     if thing:
         watch = scorer.watch(thing)
         reoriented = yield from world.until(lambda: watch.fixated, TIME_LIMIT_S)
-        reaction_s = _reaction_s(world, scorer, thing, onset_t)
+        reaction_s = _reaction_s(world, scorer, thing, onset_t, rivals)
     return {
         "reoriented": reoriented,
         "reaction_s": reaction_s,
@@ -54,7 +63,6 @@ def play(world: World, scorer: Scorer) -> Story:
         "staged": thing is not None,
         "onset_t": onset_t,
         "thrown": thrown,
-        "with_person": with_person,
     }
 
 
@@ -90,14 +98,14 @@ def _lands_fairly(world: World, thing: Thing, flight: Flight) -> bool:
     )
 
 
-def _reaction_s(world: World, scorer: Scorer, thing: Thing, onset_t: float) -> float:
+def _reaction_s(world: World, scorer: Scorer, thing: Thing, onset_t: float, rivals: Sequence[Target]) -> float:
     """From the first frame in which the thing has moved by a pixel to the first decision that aims near it."""
     view, start_m = world.view, thing.center_m(onset_t)
     before = Direction.of(start_m - view.position_m)
     visible_deg = math.degrees(VISIBLE_PX / view.focal_px)
     for shown_t in scorer.capture_times:
         if before.angle_to(Direction.of(thing.center_m(shown_t) - view.position_m)) >= visible_deg:
-            aimed_t = scorer.first_aim_t(thing, AIM_DEG, shown_t)
+            aimed_t = scorer.first_aim_t(thing, AIM_DEG, shown_t, rivals)
             return TIME_LIMIT_S if aimed_t is None else min(aimed_t - shown_t, TIME_LIMIT_S)
     return TIME_LIMIT_S
 
