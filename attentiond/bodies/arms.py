@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from attentiond.arrays import Array
+from attentiond.bodies.foreshortening import Pivot, unit
 from attentiond.bodies.landmarks import LEFT, RIGHT, ArmIndices, Landmarks
 from attentiond.geometry import View
 
@@ -38,8 +39,10 @@ SEEN_PEAK = 0.45
 
 
 class Joint(NamedTuple):
+    ray: Array
+    """From the camera."""
     offset_m: Array
-    """From the shoulder to where the joint appears, on the plane through the shoulder that faces the camera."""
+    """Where it appears, from the shoulder."""
     inside_m: float
     """How far it lies inside the picture's edge, and negative beyond it."""
     peak: float
@@ -58,30 +61,17 @@ class Joint(NamedTuple):
 class Arm:
     """Vectors are in the base frame's axes."""
 
-    shoulder_m: Array
-    sight: Array
-    """The unit vector from the camera to the shoulder."""
-    range_m: float
+    shoulder: Pivot
     outward: Array
     """The unit vector from the other shoulder to this one."""
     elbow: Joint
     wrist: Joint
     palm: Joint
     length_m: float
-    length_sigma_m: float
-    network_toward_deg: float
+    length_sigma: float
+    """As a share of the length."""
+    network_lean_deg: float
     """How far the network thinks that the arm leans toward the camera."""
-
-    def offset_of(self, point_m: Array) -> Array:
-        """Where a point appears, as in `Joint.offset_m`."""
-        ray = point_m - self.shoulder_m + self.sight * self.range_m
-        offset_m: Array = (ray / (ray @ self.sight) - self.sight) * self.range_m
-        return offset_m
-
-    def locate(self, joint: Joint, nearer_m: float) -> Array:
-        """Where a joint is, if it is this much nearer to the camera than the shoulder."""
-        point: Array = self.shoulder_m + joint.offset_m * (1 - nearer_m / self.range_m) - self.sight * nearer_m
-        return point
 
 
 def find_arms(landmarks: Landmarks, face_m: Array, view: View) -> list[Arm]:
@@ -94,33 +84,26 @@ def find_arms(landmarks: Landmarks, face_m: Array, view: View) -> list[Arm]:
 
     def arm(own: ArmIndices, other: ArmIndices) -> Arm:
         outward = unit(points_m[own.shoulder] - points_m[other.shoulder])
-        shoulder_m = points_m[own.shoulder] + PIVOT_OUT_M * outward - PIVOT_DOWN_M * UP
-        range_m, sight = math.dist(shoulder_m, view.position_m), unit(shoulder_m - view.position_m)
+        shoulder = Pivot.seen_from(view.position_m, points_m[own.shoulder] + PIVOT_OUT_M * outward - PIVOT_DOWN_M * UP)
 
         def joint(*indices: int) -> Joint:
-            ray, where = rays[list(indices)].mean(axis=0), float(inside_m[list(indices)].mean())
-            return Joint((ray / (ray @ sight) - sight) * range_m, where, float(landmarks.peaks[indices[0]]))
+            ray, mean_inside_m = rays[list(indices)].mean(axis=0), float(inside_m[list(indices)].mean())
+            return Joint(ray, shoulder.offset_m(ray), mean_inside_m, float(landmarks.peaks[indices[0]]))
 
         size, sigma = _body_size(points_m, seen & (inside_m > EDGE_M), other)
         right, down, away = (landmarks.metric_m[own.wrist] - landmarks.metric_m[own.shoulder]).tolist()
         return Arm(
-            shoulder_m,
-            sight,
-            range_m,
+            shoulder,
             outward,
             elbow=joint(own.elbow),
             wrist=joint(own.wrist),
             palm=joint(own.wrist, own.little_finger, own.index_finger),
             length_m=ARM_M * size,
-            length_sigma_m=ARM_M * sigma,
-            network_toward_deg=math.degrees(math.atan2(-away, math.hypot(right, down))),
+            length_sigma=sigma / size,
+            network_lean_deg=math.degrees(math.atan2(-away, math.hypot(right, down))),
         )
 
     return [arm(own, other) for own, other in ((LEFT, RIGHT), (RIGHT, LEFT)) if seen[own.shoulder]]
-
-
-def unit(vector: Array) -> Array:
-    return vector / (math.hypot(*vector.tolist()) + 1e-12)
 
 
 def _on_upright_plane(rays: Array, face_m: Array, view: View) -> Array:

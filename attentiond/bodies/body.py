@@ -7,10 +7,10 @@ Point = tuple[float, float, float]
 
 @dataclass(frozen=True, slots=True)
 class Pointing:
-    """The ray of an outstretched arm."""
+    """The ray of an outstretched arm or forearm."""
 
     origin_m: Point
-    """The shoulder."""
+    """The shoulder of a straight arm, or the elbow of a bent one."""
     direction: Point
     """A unit vector."""
     across_sigma_deg: float
@@ -18,7 +18,7 @@ class Pointing:
     along_sigma_deg: float
     """The error within that plane, toward or away from the camera, which has to be inferred."""
     confidence: float
-    """That this is a pointing gesture at all, from 0.5 to 1."""
+    """That this is a pointing gesture at all, from 0.5 to 1. Above 0.8, an index finger was seen."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from attentiond.arrays import Array, Image
+from attentiond.arrays import Array
 from attentiond.geometry import View
 from attentiond.models import ModelStore
 from attentiond.networks import Crop, Network, Pyramid, cut, sigmoid
@@ -56,8 +56,8 @@ class Landmarker:
     def __init__(self, models: ModelStore) -> None:
         self._network = Network(cut(models.load(MODEL), OUTPUTS))
 
-    def fit(self, image: Image, crop: Crop) -> Landmarks:
-        regressed, presence, heatmaps, metric = self._network(Pyramid(image).tensor(crop, INPUT_PX))
+    def fit(self, picture: Pyramid, crop: Crop) -> Landmarks:
+        regressed, presence, heatmaps, metric = self._network(picture.tensor(crop, INPUT_PX))
         points = regressed.reshape(-1, 5)[: RIGHT.hip + 1, :2].astype(float)
         peaks = np.zeros(len(points))
         for index in (*LEFT, *RIGHT):

@@ -5,12 +5,14 @@ import math
 from attentiond.arrays import Array, Image
 from attentiond.bodies.arms import find_arms
 from attentiond.bodies.body import Body
+from attentiond.bodies.fingers import FingerReader
 from attentiond.bodies.hands import read_hand
 from attentiond.bodies.landmarks import LEFT, NOSE, RIGHT, Landmarker, Landmarks, crop_below
-from attentiond.bodies.pointing import read_pointing
+from attentiond.bodies.pointing import MIN_PROMISE, promise, read_pointing
 from attentiond.faces.face import Face
 from attentiond.geometry import View
 from attentiond.models import ModelStore
+from attentiond.networks import Pyramid
 
 FACE_WIDTH_M = 0.16
 """Of a face's box. It gives the scale where no mesh was fitted."""
@@ -27,26 +29,21 @@ class BodyReader:
 
     def __init__(self, models: ModelStore) -> None:
         self._landmarker = Landmarker(models)
+        self._fingers = FingerReader(models)
 
     def read(self, image: Image, view: View, face: Face) -> Body | None:
-        """The body below a face whose box is in this image's pixels. None if none is there, or only somebody else's."""
-        view = view.resized(image.shape[1], image.shape[0])
-        landmarks = self._landmarker.fit(image, crop_below(_locate(face, view), view))
-        return interpret(landmarks, view, face)
-
-
-def interpret(landmarks: Landmarks, view: View, face: Face) -> Body | None:
-    """What the network's landmarks say about the person with this face."""
-    if not _belongs_to(landmarks, face) or not (arms := find_arms(landmarks, _locate(face, view), view)):
-        return None
-    rays = [pointing for arm in arms if (pointing := read_pointing(arm))]
-    yaw_deg = _yaw_deg(landmarks) if len(arms) == 2 else None
-    return Body(
-        yaw_deg,
-        None if yaw_deg is None else YAW_SIGMA_DEG,
-        hands=tuple(hand for arm in arms if (hand := read_hand(arm))),
-        pointing=max(rays, key=lambda ray: ray.confidence, default=None),
-    )
+        """The body below a face, whose box is in this image's pixels. None if there is none, or only another's."""
+        picture = Pyramid(image)
+        view = view.resized(picture.width, picture.height)
+        face_m = _locate(face, view)
+        landmarks = self._landmarker.fit(picture, crop_below(face_m, view))
+        if not _belongs_to(landmarks, face) or not (arms := find_arms(landmarks, face_m, view)):
+            return None
+        # The hand network costs half as much again, so it sees one hand at most, and only one that may be pointing.
+        arm = max(arms, key=promise)
+        pointing = read_pointing(arm, self._fingers.read(picture, view, arm)) if promise(arm) > MIN_PROMISE else None
+        yaw_deg, yaw_sigma_deg = (_yaw_deg(landmarks), YAW_SIGMA_DEG) if len(arms) == 2 else (None, None)
+        return Body(yaw_deg, yaw_sigma_deg, tuple(filter(None, map(read_hand, arms))), pointing)
 
 
 def _metres_per_px(face: Face) -> float:
