@@ -11,6 +11,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -29,6 +30,8 @@ MIN_HEAD_PX = 24
 YAW_TOLERANCE_DEG = 15
 FIRST_TEST_PERSON = 8
 DAVID_FPS = 30
+EMPTY_ROOM_STRIDE = 25
+EMPTY_ROOM_CHANGE = 0.01
 MOTION_SIZE = (160, 120)
 MOTION_NOISE, MOTION_FULL = 6, 40
 """Changes of grey level that count as no motion, and as full motion."""
@@ -109,8 +112,20 @@ def measure_crowds(data: Path) -> dict[str, float]:
             f"{name}_precision": total["true"] / total["faces"],
             f"{name}_precision_duplicates_false": total["single"] / total["faces"],
         }
-    panoramas = sorted((data / "panoramas").glob("*.jpg"))
-    return figures | {"panorama_faces": sum(len(find_people(read_image(path))) for path in panoramas)}
+    return figures
+
+
+def measure_empty_rooms(data: Path) -> dict[str, float]:
+    """A frame shows the room empty when it hardly differs from the first one (model-labelled)."""
+    clip = read_video(data / "videos/one-by-one-person-detection.mp4")
+    frames = [image for _, image in islice(clip, 0, None, EMPTY_ROOM_STRIDE)]
+    room = frames[0].astype(int)
+    empty = [image for image in frames if np.mean(np.abs(image - room) > MOTION_FULL) < EMPTY_ROOM_CHANGE]
+    return {
+        "empty_room_frames": len(empty),
+        "empty_room_faces": sum(len(find_people(image)) for image in empty),
+        "panorama_faces": sum(len(find_people(read_image(path))) for path in (data / "panoramas").glob("*.jpg")),
+    }
 
 
 def largest_face(path: Path) -> Face | None:
@@ -209,8 +224,8 @@ def measure_videos(data: Path) -> dict[str, float]:
 
 def measure(data: Path) -> dict[str, float]:
     cv2.setNumThreads(1)
-    figures = measure_crowds(data) | measure_looking(data) | measure_signing(data) | measure_videos(data)
-    return {name: round(float(value), 3) for name, value in figures.items()}
+    parts = measure_crowds, measure_empty_rooms, measure_looking, measure_signing, measure_videos
+    return {name: round(float(value), 3) for part in parts for name, value in part(data).items()}
 
 
 if __name__ == "__main__":

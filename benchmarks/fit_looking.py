@@ -37,7 +37,7 @@ YAW_WEIGHTS = {"simulated": 0.5, "head_poses": 1.5, "portraits": 0.0}
 PITCH_WEIGHTS = {"simulated": 1.0, "head_poses": 0.0, "portraits": 4.0}
 """Pointing'04's heads tilt half as far as its labels say. Their eyes do the rest, so for gaze the labels hold."""
 GAZE_WEIGHTS = {"simulated": 1.0, "head_poses": 0.5, "portraits": 4.0}
-PENALTY, HIDDEN_PENALTY = 0.1, 2800.0
+PENALTY, HIDDEN_PENALTY = 0.1, 700.0
 
 
 class Shot(NamedTuple):

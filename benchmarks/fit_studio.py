@@ -133,7 +133,7 @@ def measure() -> dict[str, float]:
             shares[f"found_{tone}"].append(face is not None)
             if face:
                 measured = face.head_yaw_deg, face.head_pitch_deg, face.gaze_yaw_deg, face.gaze_pitch_deg
-                misses = np.array(measured) - np.ravel((pose.head, pose.gaze))
+                misses = np.array(measured) - np.ravel((pose.head, pose.gaze or pose.head))
                 for group in (f"{distance_m}_m", tone) if distance_m <= 2 else (f"{distance_m}_m",):
                     for name, miss in zip(("head_yaw", "head_pitch", "gaze_yaw", "gaze_pitch"), misses, strict=True):
                         errors[f"{name}_error_{group}"].append(miss)

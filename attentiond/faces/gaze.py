@@ -89,7 +89,7 @@ def eye_features(picture: Pyramid, mesh: Mesh, eyes: Eyes) -> EyeFeatures:
 
 
 def _patch(picture: Pyramid, crop: Crop) -> Array:
-    """An eye's pattern of light and dark, whatever the skin and the lighting. Blue sets the white off from skin best."""
+    """An eye's pattern of light and dark, whatever the skin and the lighting. The white shows best in blue."""
     pattern: Array = np.log(picture.sample(crop, PATCH_PX)[PATCH_ROWS, :, 0].ravel() + DARK_LEVEL)
     pattern -= pattern.sum() / pattern.size
     return pattern / (math.sqrt(pattern @ pattern / pattern.size) + LEAST_CONTRAST)

@@ -31,9 +31,12 @@ MARGIN = 1.5
 # Points by MediaPipe's numbering. Right and left are the person's own.
 EYE_CORNERS = ((33, 133), (362, 263))
 EYE_SURROUNDS = (
-    np.array((33, 133, 35, 124, 46, 53, 52, 65, 143, 111, 117, 118, 119, 120, 121, 128, 245, 156, 70, 63, 105, 66, 107, 55, 193, 244, 189)),
-    np.array((263, 362, 265, 353, 276, 283, 282, 295, 372, 340, 346, 347, 348, 349, 350, 357, 465, 383, 300, 293, 334, 296, 336, 285, 417, 464, 413)),
+    np.array((35, 124, 46, 53, 52, 65, 143, 111, 117, 118, 119, 120, 121, 128, 245,
+              156, 70, 63, 105, 66, 107, 55, 193)),
+    np.array((265, 353, 276, 283, 282, 295, 372, 340, 346, 347, 348, 349, 350, 357, 465,
+              383, 300, 293, 334, 296, 336, 285, 417)),
 )  # fmt: skip
+"""The outermost rings of points around each eye."""
 RIGHT_SIDE = np.array((33, 133, 127, 234, 93, 116, 50, 70, 105, 54, 103, 129))
 LEFT_SIDE = np.array((263, 362, 356, 454, 323, 345, 280, 300, 334, 284, 332, 358))
 """Mirror images of each other, on bone, where talking and smiling move them least."""

@@ -20,8 +20,8 @@ FOLLOW_MS = MESH_MS + EYES_MS
 CONFIRM_MS = CLOSE_UP_MS + MESH_MS + FOLLOW_MS
 
 # The verifier's log odds.
-ACCEPTED = 0.5
-"""Gives a precision of 0.97 on the crowds that the verifier was fitted to."""
+ACCEPTED = 0.65
+"""Gives a precision of 0.98 on the crowds that the verifier was fitted to."""
 SECOND_OPINION, MESH_OPINION = 1.5, 1.0
 """About the most that a mirrored close-up and a mesh add. A candidate that is further off gets neither."""
 STILL_THERE = 0.3

@@ -33,7 +33,7 @@ CANDIDATE_LOGIT = -1.2
 """Higher than for a still: video gives a face many more chances."""
 CANDIDATE_LIFE_S = 0.3
 MAX_CANDIDATES = 12
-NEWCOMER = ACCEPTED + 0.5
+NEWCOMER = ACCEPTED + 0.4
 """The log odds that start a track. Clutter, too, has many chances."""
 REJOIN_FACES = 1.5
 """A face found within this many widths of a missing one is that face."""

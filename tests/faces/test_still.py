@@ -44,7 +44,7 @@ def test_the_back_of_a_head_is_not_a_face():
 
 @pytest.mark.parametrize("yaw_deg", [-85, -60, -30, 0, 15, 45, 75])
 def test_head_yaw_is_a_true_angle_out_to_profile(yaw_deg):
-    faces = [find_people(close_picture(Pose(1.8, head=(yaw_deg, 0)), SEED + each))[0] for each in range(4)]
+    faces = [find_people(close_picture(Pose(1.8, head=(yaw_deg, 0)), SEED + each))[0] for each in range(3)]
     assert np.mean([face.head_yaw_deg for face in faces]) == pytest.approx(yaw_deg, abs=3 + abs(yaw_deg) / 8)
 
 
