@@ -58,7 +58,7 @@ class Memory:
     def _take_in(self, percept: Percept, patches: Sequence[ProtoObject], visible: Sequence[Person]) -> None:
         t, view, focus = percept.t, percept.view, self._focus
         patches = [patch for patch in patches if not any(is_part_of(person, patch) for person in visible)]
-        self._pointers.refresh(t, view, patches)
+        self._pointers.refresh(t, view, patches, self._activity.motion)
         self._pointers.assign(t, focus, self._inhibition)
         blobs = [Blob(patch.direction, patch.size_deg, patch.saliency) for patch in patches]
         for person in visible:

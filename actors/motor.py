@@ -6,20 +6,21 @@ from dataclasses import replace
 from attentiond.config import Config
 from attentiond.course import Course
 from attentiond.geometry import Direction
-from attentiond.memory import grid
-from attentiond.memory.figure import gestures_at
 from attentiond.messages.control import Tick
-from attentiond.messages.intentions import ORIENTING_S, Focus, GazeBehaviour, Kind, Surprise
+from attentiond.messages.intentions import Focus, GazeBehaviour, Kind, Surprise
 from attentiond.messages.memories import WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze, Mode, Trajectory
 from attentiond.motion.controller import SACCADE_S, SACCADE_S_PER_DEG
-from attentiond.motion.selection import focus_on, free_view
+from attentiond.motion.orienting import Orienting
+from attentiond.motion.selection import free_view
 
-DWELL_S = {Kind.PERSON: 2.0, Kind.OBJECT: 0.5, Kind.PLACE: 0.4, Kind.COMMAND: 0.0}
+DWELL_S = {Kind.PERSON: 2.0, Kind.OBJECT: 0.6, Kind.PLACE: 0.4, Kind.COMMAND: 0.0}
 """The least time that free view stays on a focus, once the head has got there."""
-BLIND_AFTER_S = 1.0
-SAME_PLACE_DEG = 1.0
-FOLLOWS_MOTION_DEG = 15.0
+FIRST_LOOK_S = 0.3
+"""Faces take a few frames to find. Until then, free view does not commit the head to anything less."""
+BLIND_AFTER_S = 1.5
+SAME_PLACE_DEG = 0.8
+"""The head does not stir for less. A camera at rest sees motion far better, and servos at rest are quiet."""
 
 
 class Motor:
@@ -28,14 +29,13 @@ class Motor:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._memory: WorkingMemory | None = None
-        self._heard_t = 0.0
+        self._first_heard_t = self._heard_t = 0.0
         self._behaviour = GazeBehaviour()
+        self._orienting: Orienting | None = None
         self._focus = Focus(Kind.PLACE, Direction(0.0, 0.0), None, "")
         self._aim = Course(0.0, self._focus.direction)
         self._shift = 0
         self._dwell_until = 0.0
-        self._orienting: Focus | None = None
-        self._orienting_until = 0.0
 
     def step(self, message: object, now: float) -> Iterator[object]:
         match message:
@@ -45,15 +45,18 @@ class Motor:
                 self._behaviour, self._dwell_until = message, 0.0
                 yield from self._decide(now)
             case Surprise() if not self._held:
-                self._orienting = Focus(Kind.PLACE, message.direction, None, f"surprised by sudden {message.modality}")
-                self._orienting_until = now + ORIENTING_S
+                self._orienting = Orienting(message, now)
                 yield from self._decide(now)
             case WorkingMemory():
                 yield from self._notice(message, now)
-            case Gaze() if self._behaviour.stopped or not self._shift:
-                # Until the first shift, and while stopped, the robot looks wherever its head happens to be.
+            case Gaze() if self._limp:
                 self._aim = Course(now, message.line_of_sight)
                 self._focus = replace(self._focus, direction=message.line_of_sight)
+
+    @property
+    def _limp(self) -> bool:
+        """Until the first shift, and while stopped, the robot looks wherever its head happens to be."""
+        return self._behaviour.stopped or not self._shift
 
     @property
     def _held(self) -> bool:
@@ -61,68 +64,62 @@ class Motor:
         return self._behaviour.stopped or (focus is not None and focus.kind is Kind.COMMAND)
 
     def _notice(self, memory: WorkingMemory, now: float) -> Iterator[object]:
+        if self._memory is None:
+            self._first_heard_t = now
         known = {person.id for person in self._memory.people} if self._memory else set()
         self._memory, self._heard_t = memory, now
-        if self._orienting is not None and self._orienting is self._focus:
-            self._orienting = self._focus = self._cause(self._orienting, memory)
-        newcomer = any(person.id not in known for person in memory.people)
-        if newcomer and self._focus.kind is not Kind.PERSON:
+        if self._orienting is not None:
+            self._orienting.follow(memory)
+            if self._orienting.focus.target is None:
+                self._focus = self._orienting.focus
+        if any(person.id not in known for person in memory.people) and self._focus.kind is not Kind.PERSON:
             self._dwell_until = 0.0
             yield from self._decide(now)
         else:
             yield self._trajectory(self._focus, now)
 
-    def _cause(self, orienting: Focus, memory: WorkingMemory) -> Focus:
-        """Stay with whatever set off a surprise: the motion as it goes on, or the person whose it turns out to be."""
-        if orienting.target is not None:
-            return orienting
-        for person in memory.people:
-            if person.box and person.course.speed_deg_s and gestures_at(person, orienting.direction):
-                return focus_on(person, memory.t, "moved suddenly")
-        direction, cells = grid.centroid(memory.map.motion, orienting.direction, FOLLOWS_MOTION_DEG)
-        return replace(orienting, direction=direction) if cells > 0.5 else orienting
-
     def _decide(self, now: float) -> Iterator[object]:
-        before = self._focus
-        if now >= self._orienting_until or self._held:
+        if self._orienting is not None and (now >= self._orienting.until or self._held):
             self._orienting = None
-        focus = self._choose(before, now)
-        shifts = focus.target != before.target or (
-            focus.target is None and focus.direction.angle_to(before.direction) > SAME_PLACE_DEG
-        )
+        before, focus = self._focus, self._choose(now)
+        turn_deg = focus.direction.angle_to(self._aim.at(now))
+        least_deg = 0.0 if self._limp else SAME_PLACE_DEG
+        shifts = focus.target != before.target or (focus.target is None and turn_deg > least_deg)
         if shifts:
             self._shift += 1
-            turn_s = SACCADE_S + SACCADE_S_PER_DEG * focus.direction.angle_to(before.direction)
-            self._dwell_until = now + turn_s + DWELL_S[focus.kind]
+            self._dwell_until = now + SACCADE_S + SACCADE_S_PER_DEG * turn_deg + DWELL_S[focus.kind]
         trajectory = self._trajectory(focus, now)
         self._focus = focus
-        moves = trajectory.course is not None and any(trajectory.course.velocity_at(now))
-        mode = Mode.SACCADE if shifts and trajectory.course else Mode.PURSUIT if moves else Mode.HOLD
+        mode = Mode.SACCADE if shifts else Mode.PURSUIT if any(self._aim.velocity_at(now)) else Mode.HOLD
         yield trajectory
-        yield Fixation(now, replace(focus, direction=self._aim.at(now)), mode)
+        yield Fixation(now, replace(focus, direction=self._aim.at(now)), mode if trajectory.course else Mode.HOLD)
 
-    def _choose(self, before: Focus, now: float) -> Focus:
-        here = self._aim.at(now)
+    def _choose(self, now: float) -> Focus:
+        memory, current = self._memory, replace(self._focus, direction=self._aim.at(now))
+
+        def stay(reason: str, kind: Kind = Kind.PLACE) -> Focus:
+            return Focus(kind, current.direction, None, reason)
+
         if self._behaviour.stopped:
-            return Focus(Kind.COMMAND, here, None, "told to stop")
-        wanted = self._orienting or self._behaviour.focus
-        if wanted is not None:
+            return stay("told to stop", Kind.COMMAND)
+        if wanted := (self._orienting.focus if self._orienting else self._behaviour.focus):
             return wanted
-        if self._memory is None or now - self._heard_t > BLIND_AFTER_S:
-            return Focus(Kind.PLACE, here, None, "no pictures are coming")
-        lost = before.target is not None and self._memory.find(before.target) is None
+        if memory is None or now - self._heard_t > BLIND_AFTER_S:
+            return stay("waiting for a picture")
+        if now - self._first_heard_t < FIRST_LOOK_S and not memory.people:
+            return stay("taking in the first view")
+        lost = current.target is not None and memory.find(current.target) is None
         if now < self._dwell_until and not lost:
-            return before
-        current = replace(before, direction=here)
-        return free_view(self._memory, now, current, self._config) or Focus(
-            Kind.PLACE, here, None, "nothing stands out"
-        )
+            return current
+        return free_view(memory, now, current, self._config) or stay("nothing stands out")
 
     def _trajectory(self, focus: Focus, now: float) -> Trajectory:
         """Follow the target's course. One that memory has lost is looked for where it was last."""
         target = self._memory.find(focus.target) if self._memory else None
         if target is not None:
-            self._aim = target.course
+            rests = focus.target == self._focus.target and not (target.course.speed_deg_s or self._aim.speed_deg_s)
+            if not rests or target.course.direction.angle_to(self._aim.direction) > SAME_PLACE_DEG:
+                self._aim = target.course
         elif focus.target is None or focus.target != self._focus.target:
             self._aim = Course(now, focus.direction)
-        return Trajectory(self._shift, None if self._behaviour.stopped else self._aim)
+        return Trajectory(self._shift, None if self._limp else self._aim)

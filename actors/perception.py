@@ -22,6 +22,9 @@ from attentiond.seeing.retina import Retina
 from attentiond.seeing.saliency import proto_objects
 from attentiond.seeing.sightings import sight
 
+UNSURE_S = 0.08
+"""The head's motion this long before or after a capture may show in it, or in the frame before."""
+RINGS_S = 0.3
 SALIENCY_PERIOD_S = 0.1
 STILL_SALIENCY_PERIOD_S = 0.5
 SETTLES_S = 0.7
@@ -57,7 +60,7 @@ class Perception:
 
     def _see(self, frame: Frame) -> Iterator[object]:
         t, view, retina = frame.t, self._view(frame), Retina.of(frame.image)
-        moving = self._heeded(self._motion.detect(t, retina.small, view), view)
+        moving = self._heeded(self._motion.detect(t, retina.small, view, self._turning_deg_s(t)), view)
         # Reorienting must not wait for the networks.
         yield Motion(t, view, moving)
 
@@ -80,6 +83,13 @@ class Perception:
             return view
         pose = self._head.at(frame.t)
         return view.carried_by(facing(pose.pan_deg, pose.tilt_deg))
+
+    def _turning_deg_s(self, t: float) -> float:
+        if not self._config.camera_turns:
+            return 0.0
+        # A head that has only just stopped still creeps and rings, by less than its servos can tell.
+        ringing_deg_s = min(self._head.top_speed_deg_s(t - RINGS_S, t), 1.0)
+        return max(self._head.top_speed_deg_s(t - UNSURE_S, t + UNSURE_S), ringing_deg_s)
 
     def _heeded(self, moving: Array | None, view: View) -> Array | None:
         if moving is None or not any("motion" in region.ignore for region in self._config.regions):

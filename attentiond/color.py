@@ -99,7 +99,7 @@ class Color(NamedTuple):
     def matches(self, wanted: Color) -> bool:
         """Whether somebody asked to find `wanted` would settle for this."""
         likeness = self.likeness(wanted)
-        return likeness > 0.75 or (likeness > 0.02 and self.name == wanted.name)
+        return likeness > 0.75 or (likeness > 0.05 and self.name == wanted.name)
 
 
 NAMED = {

@@ -10,9 +10,9 @@ from attentiond.geometry import Direction, wrap_deg
 
 HORIZON_S = 0.5
 """Nobody's walk can be foreseen for longer, so a prediction stops here."""
-STILL_DEG_S = 2.0
+STILL_DEG_S = 3.0
 """Sway and measurement noise stay under this speed. It is taken off every speed, which keeps the head calm."""
-JERK_DENSITY = 4000.0
+JERK_DENSITY = 20_000.0
 """deg²/s⁵. A walker at 2 m starts or stops within half a second."""
 NEW_SPEED_SIGMA_DEG_S = 20.0
 NEW_ACCELERATION_SIGMA_DEG_S2 = 30.0

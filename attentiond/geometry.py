@@ -211,8 +211,8 @@ class View:
 
     def _px_per_deg(self, x: float, y: float) -> tuple[float, float]:
         across, down = x - self.width / 2, y - self.height / 2
-        stretch = math.radians(math.hypot(self.focal_px, across, down) / self.focal_px)
-        return stretch * math.hypot(self.focal_px, across), stretch * math.hypot(self.focal_px, down)
+        stretch = math.radians(self.focal_px**2 + across**2 + down**2)
+        return stretch / math.hypot(self.focal_px, down), stretch / math.hypot(self.focal_px, across)
 
     def _intrinsics(self) -> Array:
         return np.array(((self.width / 2, -self.focal_px, 0), (self.height / 2, 0, -self.focal_px), (1, 0, 0)))

@@ -1,1 +1,1 @@
-"""Benchmarks: run each as `python -m benchmarks.NAME`."""
+"""Benchmarks. `python -m benchmarks DATA_FOLDER [NAME...]` runs them; docs/figures.md has the results."""

@@ -13,6 +13,8 @@ QUIET = 0.002
 """The chance that something starts to move, within a frame, where all has been still."""
 UNKNOWN = 0.5
 """The same where the camera was not looking, so that what a turn of the head reveals is no surprise."""
+GLIMPSED = 0.2
+"""The same after one still frame, which may have caught a pause."""
 GOES_ON = 0.6
 """The same at and around something that moves."""
 SPREAD_CELLS = 3
@@ -48,7 +50,9 @@ class ActivityFilter:
             _infer(motion, self.expected, cells, moving, cell_px)
             sure = (motion > 0.5).astype(np.float32)
             around = cv2.dilate(sure, np.ones((2 * SPREAD_CELLS + 1,) * 2, np.uint8))
-            np.maximum(self._recent, GOES_ON * around, out=self._recent)
+            np.maximum(
+                self._recent, np.maximum(GOES_ON * around, GLIMPSED * (self.expected == UNKNOWN)), out=self._recent
+            )
             usual = self._usual[rows, columns]
             usual += (np.maximum(GOES_ON * around[rows, columns], QUIET) - usual) * -math.expm1(
                 -min(dt, 1) / HABITUATION_S

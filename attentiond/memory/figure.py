@@ -10,7 +10,7 @@ from attentiond.messages.percepts import ProtoObject
 # Adult measures, from the centre of the face.
 HEAD_RADIUS_M = 0.17
 HALF_SHOULDERS_M = 0.33
-GESTURE_REACH_M = 0.6
+RESTING_HANDS_M = 0.42
 ARM_REACH_M = 0.95
 TO_THE_FLOOR_M = 1.7
 LARGEST_HELD_M = 0.27
@@ -26,9 +26,10 @@ def offset_m(person: Person, direction: Direction) -> tuple[float, float]:
 
 
 def gestures_at(person: Person, direction: Direction) -> bool:
-    """Whether motion in a direction is likely the person's own."""
+    """Whether motion in a direction is likely the person's own. A gesture starts where the hands rest."""
     aside, below = offset_m(person, direction)
-    return aside < GESTURE_REACH_M and -2 * HEAD_RADIUS_M < below < TO_THE_FLOOR_M
+    reach_m = RESTING_HANDS_M + (ARM_REACH_M - RESTING_HANDS_M) * min(2 * person.lively, 1.0)
+    return aside < reach_m and -2 * HEAD_RADIUS_M < below < TO_THE_FLOOR_M
 
 
 def is_part_of(person: Person, patch: ProtoObject) -> bool:

@@ -18,7 +18,7 @@ class Tiring(NamedTuple):
     inhibition_s: float
 
 
-OF_PEOPLE = Tiring(habituation_depth=0.8, habituates_s=5.0, recovers_s=2.5, inhibition_depth=0.4, inhibition_s=1.0)
+OF_PEOPLE = Tiring(habituation_depth=0.88, habituates_s=4.0, recovers_s=2.5, inhibition_depth=0.4, inhibition_s=1.0)
 OF_THINGS = Tiring(habituation_depth=0.9, habituates_s=1.5, recovers_s=15.0, inhibition_depth=0.9, inhibition_s=3.0)
 """Human inhibition of return lasts about three seconds (Samuel and Kat 2003)."""
 SPREAD_DEG = 5.0

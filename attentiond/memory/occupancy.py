@@ -23,8 +23,8 @@ MISSED = 0.3
 IMAGINED = 0.1
 """The chance that nothing gives one."""
 MEASURED_LOG_RANGE_SIGMA = 0.25
-UNKNOWN_LOG_RANGE_SIGMA = 1.2
-"""One camera gives no depth, so a thing's range stays a broad distribution."""
+UNKNOWN_LOG_RANGE_SIGMA = 1e3
+"""One camera gives no depth. Anything but a flat likelihood would sharpen, frame by frame, into a false certainty."""
 MAX_PEAKS = 8
 
 

@@ -4,9 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from attentiond.arrays import Array
 from attentiond.color import Color
 from attentiond.course import Course, CourseFilter
 from attentiond.geometry import Box, Direction, View
+from attentiond.memory import grid
 from attentiond.memory.inhibition import Inhibition
 from attentiond.messages.intentions import Focus
 from attentiond.messages.memories import Thing
@@ -30,6 +32,8 @@ SAME_PLACE_DEG = 2.5
 SAME_SIZE = 2.5
 """As a ratio."""
 FASTEST_DEG_S = 100.0
+FLIGHT_S = 0.7
+"""For this long, a moving thing that was lost may turn up anywhere that it could have got to."""
 MOVES = 0.15
 """The motion feature above which a proto-object is taken to be on its way somewhere."""
 PATCH_SIGMA_DEG = 0.4
@@ -45,6 +49,7 @@ class _Record:
     saliency: float
     filter: CourseFilter | None = None
     """Only while it moves."""
+    moved_t: float = -math.inf
     id: int | None = None
     name: str | None = None
     sightings: int = 1
@@ -55,7 +60,10 @@ class _Record:
         if self.course.t < t:
             self.filter = self.filter or CourseFilter(self.course.t, self.course.direction, PATCH_SIGMA_DEG)
             self.filter.update(t, direction)
-            self.course = self.filter.course
+            self.course, self.moved_t = self.filter.course, t
+
+    def in_flight(self, t: float) -> bool:
+        return self.filter is not None and t - self.course.t < FLIGHT_S
 
     def is_fixated(self, focus: Focus) -> bool:
         if focus.target is not None:
@@ -67,7 +75,9 @@ class _Record:
 
     def thing(self, box: Box | None, novelty: float) -> Thing:
         assert self.id is not None
-        return Thing(self.id, self.name, self.course, self.patch.size_deg, box, self.color, self.saliency, novelty)
+        return Thing(
+            self.id, self.name, self.course, self.patch.size_deg, box, self.color, self.saliency, novelty, self.moved_t
+        )
 
 
 class Pointers:
@@ -84,10 +94,13 @@ class Pointers:
             if record.id in boxes:
                 record.move(t, view.direction_of(*boxes[record.id].center))
 
-    def refresh(self, t: float, view: View, patches: Sequence[ProtoObject]) -> None:
+    def refresh(self, t: float, view: View, patches: Sequence[ProtoObject], motion: Array) -> None:
         """Match a frame's proto-objects to the things known, and start new things from the rest."""
-        visible = [r for r in self._records if view.shows(view.pixel_of(r.course.at(t)), -0.05 * view.width)]
-        costs = sorted((cost, i, j) for i, record in enumerate(visible) for j, cost in _mismatches(record, t, patches))
+        margin_px = -0.05 * view.width
+        visible = [r for r in self._records if r.in_flight(t) or view.shows(view.pixel_of(r.course.at(t)), margin_px)]
+        costs = sorted(
+            (cost, i, j) for i, record in enumerate(visible) for j, cost in _mismatches(record, t, patches, motion)
+        )
         missed, unclaimed = dict(enumerate(visible)), dict(enumerate(patches))
         for _, i, j in costs:
             if i in missed and j in unclaimed:
@@ -96,7 +109,7 @@ class Pointers:
             box = view.box_of(record.course.at(t), record.patch.size_deg)
             whole = box is not None and view.shows(box.center, max(box.w, box.h))
             # What covert tracking still follows is there, even if it does not segment as one patch.
-            if record.id is None or (whole and record.course.t < t):
+            if record.id is None or (whole and record.course.t < t and not record.in_flight(t)):
                 record.misses += 1
         self._records += [_Record(p, Course(t, p.direction), p.color, p.saliency) for p in unclaimed.values()]
         self._records = [
@@ -126,7 +139,7 @@ class Pointers:
         return pointers, pointers + self._others
 
     def _absorb(self, record: _Record, t: float, view: View, patch: ProtoObject) -> None:
-        if patch.features.motion > MOVES:
+        if patch.features.motion > MOVES or record.course.direction.angle_to(patch.direction) > 2 * SAME_PLACE_DEG:
             record.move(t, patch.direction)
         else:
             record.filter, record.course = None, Course(t, patch.direction)
@@ -139,17 +152,22 @@ class Pointers:
             record.id = next(self._ids)
 
 
-def _mismatches(record: _Record, t: float, patches: Sequence[ProtoObject]) -> Iterator[tuple[int, float]]:
+def _mismatches(
+    record: _Record, t: float, patches: Sequence[ProtoObject], motion: Array
+) -> Iterator[tuple[int, float]]:
     """Each patch that could be this thing, by index, and how badly it fits."""
     expected, size_deg = record.course.at(t), max(record.patch.size_deg)
-    travel_deg = FASTEST_DEG_S * min(t - record.course.t, 0.15)
+    reach_deg = in_place_deg = SAME_PLACE_DEG + size_deg / 3
+    if record.in_flight(t):
+        reach_deg += FASTEST_DEG_S * (t - record.course.t)
+    elif motion[grid.cell_of(expected)] > 0.5:
+        reach_deg += FASTEST_DEG_S * min(t - record.course.t, 0.1)
     for index, patch in enumerate(patches):
-        reach_deg = SAME_PLACE_DEG + size_deg / 3 + (travel_deg if patch.features.motion > MOVES else 0.0)
         if abs(expected.elevation_deg - patch.direction.elevation_deg) > reach_deg:
             continue
         apart_deg = expected.angle_to(patch.direction)
         if apart_deg < reach_deg:
             color = record.color.difference(patch.color) / SAME_COLOR
             size = abs(math.log(max(patch.size_deg) / size_deg, SAME_SIZE))
-            if max(color, size) < 1:
+            if max(color, size) < (1.0 if apart_deg < in_place_deg else 0.6):
                 yield index, apart_deg / SAME_PLACE_DEG + color + size

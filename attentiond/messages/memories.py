@@ -40,6 +40,8 @@ class Person:
     """As last measured."""
     skin: Color | None
     clothes: Color | None
+    lively: float
+    """From 0 to 1: how much their body has just been moving."""
     saliency: float
     novelty: float
     """From 0 to 1: what habituation and inhibition of return leave of the saliency."""
@@ -57,6 +59,8 @@ class Thing:
     color: Color
     saliency: float
     novelty: float
+    moved_t: float
+    """When it was last seen to move."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,10 @@
 """What the motor actor and the servo loop say."""
 
+import math
 from bisect import bisect
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import pairwise
 
 from attentiond.course import Course
 from attentiond.devices import HeadPose
@@ -53,6 +55,12 @@ class HeadHistory:
     """The head's recent poses, oldest first, so that a measurement can use the pose at its capture."""
 
     poses: tuple[HeadPose, ...]
+
+    def top_speed_deg_s(self, start_t: float, end_t: float) -> float:
+        first = max(bisect(self.poses, start_t, key=lambda pose: pose.t) - 1, 0)
+        steps = ((old, new) for old, new in pairwise(self.poses[first:]) if old.t <= end_t)
+        turns = (math.hypot(b.pan_deg - a.pan_deg, b.tilt_deg - a.tilt_deg) / (b.t - a.t) for a, b in steps)
+        return max(turns, default=0.0)
 
     def at(self, t: float) -> HeadPose:
         if len(self.poses) == 1 or t <= self.poses[0].t:

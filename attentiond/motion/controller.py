@@ -9,7 +9,7 @@ PERIOD_S = 0.02
 SACCADE_S = 0.35
 SACCADE_S_PER_DEG = 0.005
 """With SACCADE_S, the time that people take over a turn of the head."""
-PURSUIT_S = 0.2
+PURSUIT_S = 0.14
 """In pursuit the axis always plans to be on the target this much later."""
 
 PEAK_SPEED, PEAK_ACCELERATION = 1.875, 5.774
@@ -19,6 +19,8 @@ TYPICAL_LAG_S = 0.05
 MAX_LAG_S = 0.25
 LEARNS_LAG_ABOVE_DEG_S = 15.0
 MAX_DROOP_DEG = 3.0
+RESOLUTION_DEG = 0.3
+"""A hobby servo's step. Chasing a smaller error would keep the head from ever resting."""
 LEARNING_RATE = 0.02
 
 
@@ -53,7 +55,7 @@ class Axis:
             # The reading is of now, and the goal was sent one tick ago.
             lag_s = clamp((error_deg - self._droop_deg) / self.speed_deg_s, 0.0, MAX_LAG_S)
             self.lag_s += LEARNING_RATE * (lag_s - self.lag_s)
-        elif abs(self.speed_deg_s) < 0.5:
+        elif abs(self.speed_deg_s) < 0.5 and abs(error_deg - self._droop_deg) > RESOLUTION_DEG:
             self._droop_deg += LEARNING_RATE * (clamp(error_deg, -MAX_DROOP_DEG, MAX_DROOP_DEG) - self._droop_deg)
 
     def approach(self, target_deg: float, target_deg_s: float, remaining_s: float) -> None:

@@ -14,13 +14,18 @@ NOISE_MULTIPLE = 6.0
 """Times the median change, which stands for the sensor's noise."""
 JITTER_PX = 0.25
 """How far a still edge seems to move in a still camera."""
-TURN_ERROR = 0.2
-"""The share of a turn that an error in the camera's latency, blur and parallax may leave unexplained."""
-SUPPRESSION_DEG_S = 70.0
+RESAMPLING_PX = 0.7
+"""The same once the picture has shifted across the sensor's pixels, by more than STILL_PX."""
+STILL_PX = 0.005
+TURN_ERROR = 0.12
+"""The share of a turn that a wrong field of view and parallax may leave unexplained."""
+POSE_DOUBT_S = 0.012
+"""Blur, and an error in the camera's latency, leave about this much of the camera's motion unexplained."""
+SUPPRESSION_DEG_S = 100.0
 """Faster than this, the picture is too blurred to tell. People do not see during saccades either."""
 MAX_GAP_S = 1.0
-SHAKEN_SHARE = 0.04
-"""When this much of the picture changes, check whether the whole camera moved unannounced."""
+SHAKEN_SHARE = 0.6
+"""When there is change in this share of the picture's parts, check whether the whole camera moved unannounced."""
 CUT_SHARE = 0.5
 """When this much still changes, the light was switched or the film was cut."""
 
@@ -31,33 +36,39 @@ _FROM_CENTERS = np.linalg.inv(_TO_CENTERS)
 class MotionDetector:
     def __init__(self) -> None:
         self._before: tuple[float, Image, View] | None = None
-        self._turn_before_px = 0.0
 
-    def detect(self, t: float, image: Image, view: View) -> Array | None:
-        """A map from 0 to 1 of a small image, or None where nothing can be told."""
+    def detect(self, t: float, image: Image, view: View, turning_deg_s: float = 0.0) -> Array | None:
+        """A map from 0 to 1 of a small image, or None where nothing can be told.
+
+        `turning_deg_s` is the camera's top speed around the two frames: the faster, the less sure its pose.
+        """
         view = view.resized(image.shape[1], image.shape[0])
         before, self._before = self._before, (t, image, view)
         if before is None or before[1].shape != image.shape or not 0 < t - before[0] <= MAX_GAP_S:
             return None
         then, earlier, earlier_view = before
         turn_deg = view.turn_from(earlier_view)
-        turn_px = math.radians(turn_deg) * view.focal_px
-        # The earlier frame carries the blur of the turn before it.
-        doubt_px, self._turn_before_px = max(turn_px, self._turn_before_px), turn_px
+        doubt_px = math.radians(max(turning_deg_s * POSE_DOUBT_S, turn_deg * TURN_ERROR)) * view.focal_px
         if turn_deg / (t - then) > SUPPRESSION_DEG_S:
             return None
         warp = _TO_CENTERS @ view.homography_from(earlier_view) @ _FROM_CENTERS if turn_deg > 1e-3 else None
         moving = _compare(image, earlier, warp, doubt_px)
-        if _share(moving) > SHAKEN_SHARE:
+        if _is_everywhere(moving):
             shake = _shake(image, earlier)
-            steadied = _compare(image, earlier, shake, math.hypot(shake[0, 2], shake[1, 2]))
-            if _share(steadied) < _share(moving) / 2:
-                moving = steadied
+            steadied = _compare(image, earlier, shake, TURN_ERROR * math.hypot(shake[0, 2], shake[1, 2]))
+            # A shift that fits one large mover, and not the room, makes the room seem to move.
+            if _share(steadied) < _share(moving) / 2 and _share(steadied * (moving == 0)) < _share(moving) / 10:
+                moving = np.minimum(moving, steadied)
         return None if _share(moving) > CUT_SHARE else frozen(moving)
 
 
 def _share(moving: Array) -> float:
     return cv2.countNonZero(moving) / int(moving.size)
+
+
+def _is_everywhere(moving: Array) -> bool:
+    parts = cv2.resize(moving, (4, 4), interpolation=cv2.INTER_AREA)
+    return bool((parts > 0.002).mean() > SHAKEN_SHARE)
 
 
 def _shake(image: Image, earlier: Image) -> Array:
@@ -67,18 +78,20 @@ def _shake(image: Image, earlier: Image) -> Array:
     return np.array(((1, 0, x), (0, 1, y), (0, 0, 1)) if math.isfinite(x + y) else np.eye(3))
 
 
-def _compare(image: Image, earlier: Image, warp: Array | None, turn_px: float) -> Array:
+def _compare(image: Image, earlier: Image, warp: Array | None, doubt_px: float) -> Array:
     height, width = image.shape[:2]
     if warp is not None:
         # What the earlier frame did not show keeps the new pixels, and so cannot differ.
         earlier = cv2.warpPerspective(earlier, warp, (width, height), image.copy(), borderMode=cv2.BORDER_TRANSPARENT)
-    if turn_px > 0.5:
-        size = 2 * round(turn_px / 6) + 3
+    slip_px = JITTER_PX
+    if doubt_px > STILL_PX:
+        # Fine stripes flicker as they cross the sensor's pixels, and one frame may be more blurred than the other.
+        size, slip_px = 2 * round(doubt_px / 2) + 3, RESAMPLING_PX + doubt_px
         image, earlier = cv2.blur(image, (size, size)), cv2.blur(earlier, (size, size))
     gain, noise = _exposure_change(image, earlier)
     difference = cv2.absdiff(image, cv2.convertScaleAbs(earlier, alpha=gain))
     threshold = max(MIN_CHANGE, NOISE_MULTIPLE * noise)
-    return _changes(image, earlier, difference, threshold, JITTER_PX + TURN_ERROR * turn_px)
+    return _changes(image, earlier, difference, threshold, slip_px)
 
 
 @kernel
@@ -115,7 +128,7 @@ def _changes(image: Image, earlier: Image, difference: Image, threshold: float, 
 @kernel
 def _spread(image: Image, x: int, y: int, channel: int, reach: int) -> int:
     low, high = 255, 0
-    for v in (y - reach, y + 0, y + reach):
-        for u in (x - reach, x + 0, x + reach):
+    for v in range(y - reach, y + reach + 1):
+        for u in range(x - reach, x + reach + 1):
             low, high = min(low, int(image[v, u, channel])), max(high, int(image[v, u, channel]))
     return high - low

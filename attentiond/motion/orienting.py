@@ -1,0 +1,53 @@
+"""The look that answers a surprise. It stays with the cause, which seldom keeps still."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from attentiond.memory import grid
+from attentiond.memory.figure import gestures_at
+from attentiond.memory.pointers import FASTEST_DEG_S
+from attentiond.messages.intentions import ORIENTING_S, Focus, Kind, Modality, Surprise
+from attentiond.messages.memories import Thing, WorkingMemory
+from attentiond.motion.selection import focus_on
+
+REACH_DEG, MAX_REACH_DEG = 10.0, 45.0
+FRESH_S = 0.12
+CARRIES_ON_S = 0.2
+
+
+class Orienting:
+    def __init__(self, surprise: Surprise, now: float) -> None:
+        self.focus = Focus(Kind.PLACE, surprise.direction, None, f"surprised by sudden {surprise.modality}")
+        self.until = now + ORIENTING_S
+        self._surprise, self._seen_t = surprise, surprise.t
+        self._thing: int | None = None
+
+    def follow(self, memory: WorkingMemory) -> None:
+        """Go with the person whose motion it was, or else with the thing that moved, or else with the motion."""
+        if self.focus.target is not None:
+            return
+        here, t = self.focus.direction, memory.t
+        for person in memory.people:
+            # The surprise may have come before their face was found.
+            theirs = self._surprise.modality is Modality.MOTION and gestures_at(person, self._surprise.direction)
+            if person.box and (theirs or (person.course.speed_deg_s and gestures_at(person, here))):
+                self.focus = focus_on(person, t, "moved suddenly")
+                return
+        # The head's own turn blinds it for a few frames, in which a falling thing gets far.
+        reach_deg = min(REACH_DEG + FASTEST_DEG_S * (t - self._seen_t), MAX_REACH_DEG)
+        thing = memory.find(self._thing) or self._mover(memory, reach_deg)
+        if thing is not None and t - thing.course.t < FRESH_S:
+            self._thing, self._seen_t, direction = thing.id, t, thing.course.at(t)
+        else:
+            direction, cells = grid.centroid(np.where(memory.map.motion > 0.5, 1.0, 0.0), here, reach_deg)
+            if cells:
+                self._seen_t = t
+            elif thing is not None:  # out of sight, as when it falls out of the picture: go where it was heading
+                direction = thing.course.at(min(t, thing.course.t + CARRIES_ON_S))
+        self.focus = replace(self.focus, direction=direction)
+
+    def _mover(self, memory: WorkingMemory, reach_deg: float) -> Thing | None:
+        moved = (thing for thing in memory.things if thing.moved_t >= self._surprise.t)
+        near = (thing for thing in moved if thing.course.direction.angle_to(self.focus.direction) < reach_deg)
+        return max(near, key=lambda thing: thing.saliency, default=None)
