@@ -20,8 +20,9 @@ MIN_PRESENCE = 0.5
 MAX_NOSE_OFFSET = 0.6
 """In widths of the face. A nose further from its centre is somebody else's."""
 MAX_NECK_M = 0.32
-"""From the face to the middle of the shoulders, which is 0.14 to 0.23 m on real and simulated people."""
-YAW_SIGMA_DEG = 20.0
+"""From the face to the middle of the shoulders, which is 0.14 to 0.23 m on real and simulated people who stand."""
+YAW_SIGMA_DEG = 31.0
+"""On simulated people turned by up to 70°, whose turns the network mostly understates."""
 
 
 class BodyReader:
