@@ -92,7 +92,7 @@ def _live(video: Path) -> dict[str, float]:
 
 
 def _cost_of_size(images: list, out: Path, config: Config) -> dict[str, float]:
-    """What the same wide picture costs more at 1080p than at 640x360, beside what its decoding and scaling cost more."""
+    """What the same wide picture costs more at 1080p than at 640x360, beside what its decoding and scaling do."""
     loop_ms, decoding_ms = [], []
     for size in ((640, 360), FULL_HD):
         video = write_video(out / f"{size[1]}.mp4", (cv2.resize(image[:360], size) for image in images), size)

@@ -103,7 +103,7 @@ def test_search_finds_a_colour_that_starts_out_of_view_and_passes_over_the_other
 def test_a_search_for_what_is_not_there_gives_up():
     room = Room("camera.mount=base")
     room.thing("red", 10)
-    room.send("search", color="pink", timeout_s=1)
+    room.send("search", color="yellow", timeout_s=1)
     room.run(1.5)
     assert [news["event"] for news in room.said("search")] == ["started", "not_found"]
 
