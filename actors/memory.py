@@ -2,31 +2,38 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 
 from attentiond.config import Config
 from attentiond.memory import grid
 from attentiond.memory.activity import ActivityFilter
+from attentiond.memory.deixis import Candidates
 from attentiond.memory.figure import is_part_of
+from attentiond.memory.gist import GistLearner
 from attentiond.memory.inhibition import SPREAD_DEG, Inhibition
 from attentiond.memory.occupancy import Blob, OccupancyFilter
 from attentiond.memory.people import FACE_BOX_M, People
 from attentiond.memory.pointers import Pointers
-from attentiond.messages.intentions import AttentionalSet, Focus
-from attentiond.messages.memories import EgocentricMap, Person, Place, Thing, WorkingMemory
+from attentiond.memory.reading import Reader
+from attentiond.messages.intentions import AttentionalSet, Focus, Label
+from attentiond.messages.memories import EgocentricMap, Engagement, Person, Place, Presence, Thing, WorkingMemory
 from attentiond.messages.movements import Fixation
 from attentiond.messages.percepts import Motion, Percept, ProtoObject
+from attentiond.regions import Region
 
 
 class Memory:
     def __init__(self, config: Config) -> None:
         ids = count(1)  # one series, so that an id names one target whatever its kind
-        self._people = People(ids)
-        self._pointers = Pointers(ids, config.regions)
-        self._occupancy = OccupancyFilter()
-        self._activity = ActivityFilter()
+        self._people, self._pointers = People(ids), Pointers(ids)
+        self._occupancy, self._activity, self._gist = OccupancyFilter(), ActivityFilter(), GistLearner()
         self._inhibition = Inhibition()
+        self._readers: dict[int, Reader] = {}
+        self._candidates: Candidates | None = None
         self._set = AttentionalSet.of(config.weights, config.valences)
+        self._regions = config.regions
+        self._labelled: dict[str, Region] = {}
         self._focus: Focus | None = None
         self._places: tuple[Place, ...] = ()
 
@@ -42,29 +49,53 @@ class Memory:
                 self._inhibition.attend(message.t, message.focus)
             case AttentionalSet():
                 self._set = message
+            case Label(name=name, target=target):
+                self._labelled.pop(name.casefold(), None)
+                if isinstance(target, Region):
+                    self._labelled[name.casefold()] = target
+                for known in (self._people, self._pointers):
+                    known.label(None if isinstance(target, Region) else target, name)
 
     def _remember(self, percept: Percept) -> Iterator[object]:
-        t, view = percept.t, percept.view
+        t, view, regions = percept.t, percept.view, (*self._regions, *self._labelled.values())
         yield from self._people.update(t, view, percept.people, self._activity.motion)
         people = self._people.known(view, self._set, self._inhibition)
         self._pointers.follow(t, view, percept.followed)
         if percept.proto_objects is not None:
-            self._take_in(percept, percept.proto_objects, [person for person in people if person.box])
+            self._take_in(percept, percept.proto_objects, people, regions)
         pointers, things = self._pointers.known(t, view)
         if percept.proto_objects is not None:
-            self._places = self._find_places((*people, *pointers))
-        yield WorkingMemory(t, view, people, pointers, things, self._places, self._map(t))
+            self._gist.update(t, grid.cells_in(view), things, people)
+            self._places, self._candidates = self._find_places((*people, *pointers)), None
+        memory = WorkingMemory(t, view, people, pointers, things, self._places, regions, self._map(t))
+        yield from self._read_people(memory, percept)
 
-    def _take_in(self, percept: Percept, patches: Sequence[ProtoObject], visible: Sequence[Person]) -> None:
-        t, view, focus = percept.t, percept.view, self._focus
-        patches = [patch for patch in patches if not any(is_part_of(person, patch) for person in visible)]
-        self._pointers.refresh(t, view, patches, self._activity.motion)
-        self._pointers.assign(t, focus, self._inhibition)
+    def _take_in(
+        self, percept: Percept, patches: Sequence[ProtoObject], people: Sequence[Person], regions: tuple[Region, ...]
+    ) -> None:
+        t, view = percept.t, percept.view
+        patches = [patch for patch in patches if not any(is_part_of(person, patch) for person in people)]
+        self._pointers.refresh(t, view, patches, self._activity.motion, regions)
+        self._pointers.assign(t, self._focus, self._inhibition)
         blobs = [Blob(patch.direction, patch.size_deg, patch.saliency) for patch in patches]
-        for person in visible:
+        for person in people:
             face_deg = math.degrees(FACE_BOX_M / person.rough_distance_m)
             blobs.append(Blob(person.course.direction, (face_deg, face_deg), person.saliency, person.distance_m))
         self._occupancy.update(t, grid.cells_in(view), blobs)
+
+    def _read_people(self, memory: WorkingMemory, percept: Percept) -> Iterator[object]:
+        sightings = {sighting.track: sighting for sighting in percept.people}
+        self._readers = {person.id: self._readers.get(person.id) or Reader() for person in memory.people}
+        people = []
+        for person in memory.people:
+            reader = self._readers[person.id]
+            before = reader.attention.engagement
+            self._candidates = self._candidates or Candidates(memory)
+            attention = reader.update(memory, person, sightings.get(person.track), self._candidates)
+            if attention.engagement is Engagement.ENGAGED and before is not Engagement.ENGAGED:
+                yield Presence(memory.t, person.id, "engaged")
+            people.append(replace(person, attention=attention))
+        yield replace(memory, people=tuple(people))
 
     def _find_places(self, pointed: Sequence[Person | Thing]) -> tuple[Place, ...]:
         """The map's peaks, less those that a person or a pointer already stands for."""
@@ -75,5 +106,7 @@ class Memory:
         )
 
     def _map(self, t: float) -> EgocentricMap:
-        occupancy, activity = self._occupancy, self._activity
-        return EgocentricMap(t, occupancy.occupancy, occupancy.saliency, activity.motion, activity.expected)
+        seen, activity = self._occupancy, self._activity
+        return EgocentricMap(
+            t, seen.occupancy, seen.saliency, seen.unseen, self._gist.gist, activity.motion, activity.expected
+        )

@@ -8,7 +8,7 @@ from attentiond.course import Course
 from attentiond.geometry import Direction
 from attentiond.messages.control import Tick
 from attentiond.messages.intentions import Focus, GazeBehaviour, Kind, Surprise
-from attentiond.messages.memories import WorkingMemory
+from attentiond.messages.memories import BLIND_AFTER_S, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze, Mode, Trajectory
 from attentiond.motion.controller import SACCADE_S, SACCADE_S_PER_DEG
 from attentiond.motion.orienting import Orienting
@@ -18,7 +18,6 @@ DWELL_S = {Kind.PERSON: 2.0, Kind.OBJECT: 0.6, Kind.PLACE: 0.4, Kind.COMMAND: 0.
 """The least time that free view stays on a focus, once the head has got there."""
 FIRST_LOOK_S = 0.3
 """Faces take a few frames to find. Until then, free view does not commit the head to anything less."""
-BLIND_AFTER_S = 1.5
 SAME_PLACE_DEG = 0.8
 """The head does not stir for less. A camera at rest sees motion far better, and servos at rest are quiet."""
 
@@ -111,7 +110,7 @@ class Motor:
         lost = current.target is not None and memory.find(current.target) is None
         if now < self._dwell_until and not lost:
             return current
-        return free_view(memory, now, current, self._config) or stay("nothing stands out")
+        return free_view(memory, now, current, self._config, self._behaviour.curious) or stay("nothing stands out")
 
     def _trajectory(self, focus: Focus, now: float) -> Trajectory:
         """Follow the target's course. One that memory has lost is looked for where it was last."""

@@ -2,8 +2,9 @@
 
 import structlog
 
+from attentiond.interaction.tables import State
 from attentiond.messages.control import Health
-from attentiond.messages.intentions import SearchNews
+from attentiond.messages.intentions import JointAttention, SearchNews
 from attentiond.messages.memories import Presence
 from attentiond.messages.movements import Fixation, Mode
 
@@ -13,6 +14,7 @@ log = structlog.get_logger()
 class Narrator:
     def __init__(self) -> None:
         self._faults: tuple[str, ...] = ()
+        self._state = State.WAIT
 
     def hear(self, message: object) -> None:
         match message:
@@ -21,6 +23,9 @@ class Narrator:
                 log.info(f"look: {focus.reason}", t=round(t, 2), azimuth_deg=azimuth_deg, elevation_deg=elevation_deg)
             case Presence(t=t):
                 log.info(f"person {message.id} {message.event}", t=round(t, 2))
+            case JointAttention(t=t, state=state) if state is not self._state:
+                self._state = state
+                log.info(f"joint attention: {state}", t=round(t, 2), partner=message.partner)
             case SearchNews(t=t):
                 log.info(f"search for {message.color}: {message.event.replace('_', ' ')}", t=round(t, 2))
             case Health(t=t, faults=faults):

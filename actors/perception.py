@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
 from attentiond.arrays import Array, frozen
+from attentiond.bodies.body import Body
+from attentiond.bodies.reader import BodyReader
 from attentiond.config import Config
 from attentiond.devices import Frame, HeadPose
 from attentiond.faces.tracker import FaceTracker
@@ -13,15 +16,18 @@ from attentiond.geometry import Box, View, facing, rotation
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.memories import Person, WorkingMemory
 from attentiond.messages.movements import Fixation, HeadHistory
-from attentiond.messages.percepts import Motion, Percept, ProtoObject
+from attentiond.messages.percepts import Motion, Percept, PersonSighting, ProtoObject
 from attentiond.regions import Ignorable, ignored
+from attentiond.seeing.body_plan import BodyPlan
 from attentiond.seeing.channels import feature_channels
 from attentiond.seeing.covert import CovertTracking
 from attentiond.seeing.motion import MotionDetector
 from attentiond.seeing.retina import Retina
 from attentiond.seeing.saliency import proto_objects
 from attentiond.seeing.sightings import sight
+from attentiond.seeing.stirring import StirWatch
 
+UNSEEN_BODY = Body(None, None, (), None)
 UNSURE_S = 0.08
 """The head's motion this long before or after a capture may show in it, or in the frame before."""
 RINGS_S = 0.3
@@ -35,6 +41,8 @@ class Perception:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._faces = FaceTracker(config.models.store)
+        self._bodies, self._body_plan = BodyReader(config.models.store), BodyPlan()
+        self._stir = StirWatch()
         self._motion = MotionDetector()
         self._covert = CovertTracking()
         self._set = AttentionalSet.of(config.weights, config.valences)
@@ -47,6 +55,8 @@ class Perception:
 
     def step(self, message: object, now: float) -> Iterator[object]:
         match message:
+            case Frame() if self._set.asleep:
+                yield Percept(message.t, self._view(message), (), (), None)
             case Frame():
                 yield from self._see(message)
             case HeadHistory():
@@ -64,15 +74,22 @@ class Perception:
         # Reorienting must not wait for the networks.
         yield Motion(t, view, moving)
 
-        partner = self._memory.find(self._target) if self._memory else None
-        stirring = np.zeros(retina.small.shape[:2], np.float32) if moving is None else moving
-        faces = self._faces.update(
-            t, frame.image, view, stirring, partner.track if isinstance(partner, Person) else None
-        )
-        heeded = self._outside_regions("faces", [tracked.face.box for tracked in faces], view)
-        people = tuple(sight(tracked, retina, view) for tracked, heed in zip(faces, heeded, strict=True) if heed)
+        people = tuple(self._people(frame, view, retina, moving))
         followed = self._covert.follow(t, retina, view, moving, self._memory.pointers if self._memory else ())
         yield Percept(t, view, people, followed, self._segment(t, retina, view, moving))
+
+    def _people(self, frame: Frame, view: View, retina: Retina, moving: Array | None) -> Iterator[PersonSighting]:
+        t, image = frame.t, frame.image
+        watched = self._memory.find(self._set.partner or self._target) if self._memory else None
+        partner = watched.track if isinstance(watched, Person) else None
+        stirring = np.zeros(retina.small.shape[:2], np.float32) if moving is None else moving
+        faces = self._faces.update(t, image, view, stirring, partner)
+        faces = list(compress(faces, self._outside_regions("faces", [tracked.face.box for tracked in faces], view)))
+        chosen = self._body_plan.choose(t, view, faces, moving, partner)
+        for tracked in faces:
+            body = self._bodies.read(image, view, tracked.face) or UNSEEN_BODY if tracked.track == chosen else None
+            stirred = self._stir.stirred(t, image, view, tracked.track, tracked.face.box)
+            yield sight(tracked, retina, view, stirred, body)
 
     def _view(self, frame: Frame) -> View:
         """The camera as it stood when the frame was captured, not as it stands now."""
@@ -117,5 +134,4 @@ class Perception:
         self._segmented = t, view
         self._segmentation_due = max(self._segmentation_due, t - SALIENCY_PERIOD_S) + SALIENCY_PERIOD_S
         found = proto_objects(feature_channels(retina.small), moving, view, self._set)
-        heeded = self._outside_regions("objects", [patch.box for patch in found], view)
-        return tuple(patch for patch, heed in zip(found, heeded, strict=True) if heed)
+        return tuple(compress(found, self._outside_regions("objects", [patch.box for patch in found], view)))

@@ -10,18 +10,22 @@ from attentiond.memory import grid
 from attentiond.memory.figure import gestures_at
 from attentiond.memory.surprise import surprise_bits
 from attentiond.messages.intentions import AttentionalSet, Modality, Surprise
-from attentiond.messages.memories import EgocentricMap, Person, WorkingMemory
+from attentiond.messages.memories import EgocentricMap, Gist, Person, WorkingMemory
 
 THRESHOLD_BITS = 3.0
 """Something sure that had one chance in eight. Motion where all was still is worth nine bits."""
+GIST_GAIN = 0.3
 EVENT_RADIUS_DEG = 12.0
 REFRACTORY_S = 0.6
 MAX_EVENTS = 4
 """In one map. A gesture must not hide a crash beside it."""
 
 
-def weight(surprise: Surprise, valences: Valences) -> float:
+def weight(surprise: Surprise, valences: Valences, gist: Gist) -> float:
+    """Motion matters more where people tend to turn up, since it may be one of them."""
     valence: float = getattr(valences, surprise.modality)
+    if surprise.modality is Modality.MOTION:
+        valence *= 1 + GIST_GAIN * float(gist.people[grid.cell_of(surprise.direction)])
     return surprise.bits * valence
 
 
@@ -44,14 +48,19 @@ class Reorienting:
                 self._valences = message.valences
 
     def _compare(self, before: EgocentricMap, after: EgocentricMap) -> Iterator[Surprise]:
-        strongest = max(self._events(before, after), key=lambda event: weight(event, self._valences), default=None)
-        if strongest is not None and weight(strongest, self._valences) > THRESHOLD_BITS:
+        def weighted(surprise: Surprise) -> float:
+            return weight(surprise, self._valences, after.gist)
+
+        strongest = max(self._events(before, after), key=weighted, default=None)
+        if strongest is not None and weighted(strongest) > THRESHOLD_BITS:
             self._quiet_until = after.t + REFRACTORY_S
             yield strongest
 
     def _events(self, before: EgocentricMap, after: EgocentricMap) -> Iterator[Surprise]:
         bits = surprise_bits(before, after)
-        least_bits = THRESHOLD_BITS / max(*(getattr(self._valences, modality) for modality in Modality), 1e-9)
+        least_bits = (
+            THRESHOLD_BITS / (1 + GIST_GAIN) / max(*(getattr(self._valences, modality) for modality in Modality), 1e-9)
+        )
         for _ in range(MAX_EVENTS):
             row, column = divmod(int(bits.argmax()), grid.SHAPE[1])
             if bits[row, column] <= least_bits:

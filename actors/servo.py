@@ -41,7 +41,7 @@ class Servo:
         goal = HeadPose(t, pan.goal_deg, tilt.goal_deg)
         if self._head:
             self._head.write(goal)
-        gaze = Gaze(t, line_of_sight, pose, goal, (pan.speed_deg_s, tilt.speed_deg_s))
+        gaze = Gaze(t, line_of_sight, pose, goal, (pan.speed_deg_s, tilt.speed_deg_s), t >= self._arrival_t)
         return [HeadHistory(tuple(self._poses)), gaze]
 
     def _plan(self, t: float, pan: Axis, tilt: Axis) -> Direction:

@@ -4,50 +4,52 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from attentiond import commands
-from attentiond.config import Config, Weights
+from attentiond.color import Color
+from attentiond.config import Config
 from attentiond.errors import AttentiondError
 from attentiond.geometry import Direction
-from attentiond.interaction.naming import resolve
-from attentiond.interaction.search import ColorSearch, search_weights
+from attentiond.interaction import naming
+from attentiond.interaction.goals import ONE_COLOR, Goal, attentional_set, situation_of
+from attentiond.interaction.manners import Manners
+from attentiond.interaction.search import ColorSearch
 from attentiond.messages.control import Reply, Request, Tick
-from attentiond.messages.intentions import ORIENTING_S, AttentionalSet, Focus, GazeBehaviour, SearchNews, Surprise
-from attentiond.messages.memories import WorkingMemory
-from attentiond.messages.movements import Fixation
+from attentiond.messages.intentions import ORIENTING_S, GazeBehaviour, JointAttention, SearchNews, Surprise
+from attentiond.messages.memories import BLIND_AFTER_S, Person, WorkingMemory
+from attentiond.messages.movements import Gaze
 
 
-@dataclass(frozen=True, slots=True)
-class _Hold:
-    focus: Focus
+@dataclass(slots=True)
+class _Task:
+    """What a client has asked for. It outranks the robot's own goals, and always expires."""
+
+    goal: Goal
     until: float
-
-
-@dataclass(frozen=True, slots=True)
-class _Search:
-    command: commands.Search
-    search: ColorSearch
-    until: float
-    focus: Focus | None = None
+    search: tuple[commands.Search, ColorSearch] | None = None
 
 
 class TopDown:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._weights, self._valences = config.weights, config.valences
+        self._manners = Manners(config)
         self._memory: WorkingMemory | None = None
-        self._gaze = Direction(0.0, 0.0)
-        self._task: _Hold | _Search | None = None
+        self._gaze: Gaze | None = None
+        self._task: _Task | None = None
+        self._own_goal = Goal()
         self._stopped = False
-        self._orienting_until = 0.0
-        self._said_set = self._weights, self._valences
+        self._heard_t = self._orienting_until = 0.0
+        self._said_wish: object = None
         self._said_behaviour = GazeBehaviour()
+        self._said_exchange: JointAttention | None = None
 
     def step(self, message: object, now: float) -> Iterator[object]:
         match message:
+            case Gaze():
+                self._gaze = message
+                return
             case WorkingMemory():
-                self._memory = message
-                yield from self._search(message, now)
-            case Fixation():
-                self._gaze = message.focus.direction
+                self._memory, self._heard_t = message, now
+                yield from self._pursue(message, now)
             case Surprise():
                 self._orienting_until = now + ORIENTING_S
             case Request():
@@ -56,21 +58,41 @@ class TopDown:
                     yield Reply(message.envelope)
                 except AttentiondError as error:
                     yield Reply(message.envelope, str(error))
-            case Tick() if self._task is not None and now >= self._task.until:
-                yield from self._end_task(now, timed_out=True)
+            case Tick():
+                if self._task is not None and now >= self._task.until:
+                    yield from self._end_task(now, timed_out=True)
+                if now - self._heard_t > BLIND_AFTER_S:
+                    self._break_off()
         yield from self._changes(now)
+
+    def _pursue(self, memory: WorkingMemory, now: float) -> Iterator[object]:
+        task, gaze = self._task, self._gaze
+        if gaze is None or self._stopped:
+            return
+        if task is None:
+            self._own_goal = self._manners.step(memory, gaze)
+        elif task.search is not None and now >= self._orienting_until:
+            command, search = task.search
+            task.goal = Goal.for_color(search.step(memory, gaze), search.wanted)
+            if search.found:
+                task.until, task.search = now + command.hold_s, None
+                yield SearchNews(now, command.color, "found", search.found.id)
 
     def _obey(self, command: commands.Command, now: float) -> Iterator[object]:
         if self._stopped and isinstance(command, commands.LookAt | commands.Search):
             raise AttentiondError("the head is stopped: send resume first")
         match command:
             case commands.LookAt():
-                focus = resolve(command, self._memory, self._config.regions, self._gaze)
-                yield from self._end_task(now)
-                self._task = _Hold(focus, now + command.hold_s)
+                sight = self._gaze.line_of_sight if self._gaze else Direction(0.0, 0.0)
+                focus = naming.resolve(command, self._memory, self._config.regions, sight)
+                yield from self._start(_Task(Goal(focus), now + command.hold_s), now)
             case commands.Search():
-                yield from self._end_task(now)
-                self._task = _Search(command, ColorSearch(command.color, self._config), now + command.timeout_s)
+                if self._manners.mode == "sleep":
+                    raise AttentiondError("the robot is asleep, and sees nothing: send set_mode first")
+                search = ColorSearch(Color.parse(command.color), self._config)
+                yield from self._start(
+                    _Task(Goal.for_color(None, search.wanted), now + command.timeout_s, (command, search)), now
+                )
                 yield SearchNews(now, command.color, "started")
             case commands.Release():
                 yield from self._end_task(now)
@@ -78,39 +100,61 @@ class TopDown:
                 weights = command.model_dump(exclude_unset=True)
                 self._valences = self._valences.model_copy(update=weights.pop("valences", {}))
                 self._weights = self._weights.model_copy(update=weights)
+            case commands.SetMode():
+                if command.id is not None and not isinstance(naming.known(self._memory, command.id), Person):
+                    raise AttentiondError(f"{command.id} is an object's id, and only a person can be followed")
+                self._manners.set_mode(command.mode, command.id)
+                yield from self._start(None, now)
+            case commands.SetLabel():
+                yield naming.label(command, self._memory, self._config.regions)
             case commands.Stop():
                 self._stopped = True
-                yield from self._end_task(now)
+                yield from self._start(None, now)
             case commands.Resume():
                 self._stopped = False
 
+    def _start(self, task: _Task | None, now: float) -> Iterator[object]:
+        yield from self._end_task(now)
+        self._task = task
+        self._break_off()
+
+    def _break_off(self) -> None:
+        self._manners.break_off()
+        self._own_goal = Goal()
+
     def _end_task(self, now: float, timed_out: bool = False) -> Iterator[object]:
         task, self._task = self._task, None
-        if isinstance(task, _Search):
-            yield SearchNews(now, task.command.color, "not_found" if timed_out else "cancelled")
-
-    def _search(self, memory: WorkingMemory, now: float) -> Iterator[object]:
-        task = self._task
-        if isinstance(task, _Search) and now >= self._orienting_until:
-            focus = task.search.step(memory, self._gaze)
-            if focus and task.search.found:
-                self._task = _Hold(focus, now + task.command.hold_s)
-                yield SearchNews(now, task.command.color, "found", focus.target)
-            else:
-                self._task = replace(task, focus=focus)
-
-    def _attentional_weights(self, now: float) -> Weights:
-        """A surprise resets the attentional set, so that the task's bias does not blind the robot to its cause."""
-        if isinstance(self._task, _Search) and now >= self._orienting_until:
-            return search_weights(self._task.command.color)
-        return self._weights
+        if task is not None and task.search is not None:
+            yield SearchNews(now, task.search[0].color, "not_found" if timed_out else "cancelled")
 
     def _changes(self, now: float) -> Iterator[object]:
-        wanted = self._attentional_weights(now), self._valences
-        if wanted != self._said_set:
-            self._said_set = wanted
-            yield AttentionalSet.of(*wanted)
-        behaviour = GazeBehaviour(self._task.focus if self._task else None, self._stopped)
-        if behaviour != self._said_behaviour:
+        manners, faculties, situation = self._manners, self._config.faculties, situation_of(self._memory)
+        goal = self._task.goal if self._task else manners.resting or self._own_goal
+        behaviour = GazeBehaviour(goal.focus, self._stopped, faculties.informed_search or goal.weights is not ONE_COLOR)
+        if now < self._orienting_until or not faculties.top_down_weights:
+            # A surprise resets the attentional set, so that the goal's bias does not blind the robot to its cause.
+            goal = Goal(absorption=goal.absorption)
+        wish = replace(goal, focus=None), situation, self._weights, self._valences, manners.partner, manners.mode
+        if wish != self._said_wish:
+            self._said_wish = wish
+            chosen = attentional_set(goal, situation, self._weights, self._valences)
+            yield replace(chosen, partner=manners.partner, asleep=manners.mode == "sleep")
+        if not behaviour.is_like(self._said_behaviour):
             self._said_behaviour = behaviour
             yield behaviour
+        exchange, machine = manners.exchange, manners.exchange.machine
+        partner_state = machine.partner.state if exchange.partner else None
+        news = JointAttention(
+            0.0,
+            machine.state,
+            exchange.own.goal,
+            manners.partner,
+            partner_state,
+            exchange.own.focus,
+            exchange.cue,
+            situation,
+            manners.mode,
+        )
+        if news != self._said_exchange:
+            self._said_exchange = news
+            yield replace(news, t=now)

@@ -13,7 +13,7 @@ from actors.top_down import TopDown
 from attentiond.config import Config
 from attentiond.devices import Frame
 from attentiond.messages.control import Request, Tick
-from attentiond.messages.intentions import AttentionalSet, GazeBehaviour, Surprise
+from attentiond.messages.intentions import AttentionalSet, GazeBehaviour, Label, Surprise
 from attentiond.messages.memories import EgocentricMap, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze, HeadHistory
 from attentiond.messages.percepts import Motion, Percept
@@ -59,11 +59,11 @@ WIRING = (
         cost_s=0.005,
         threaded=True,
     ),
-    Stage("memory", Memory, {Motion: QUEUE, Percept: QUEUE, Fixation: QUEUE, AttentionalSet: FEEDBACK}),
+    Stage("memory", Memory, {Motion: QUEUE, Percept: QUEUE, Fixation: QUEUE, Label: QUEUE, AttentionalSet: FEEDBACK}),
     Stage(
         "top-down",
         TopDown,
-        {WorkingMemory: NEWEST, Surprise: QUEUE, Request: QUEUE, Tick: NEWEST, Fixation: FEEDBACK},
+        {WorkingMemory: NEWEST, Surprise: QUEUE, Request: QUEUE, Tick: NEWEST, Gaze: FEEDBACK},
     ),
     Stage("reorienting", Reorienting, {EgocentricMap: QUEUE, WorkingMemory: FEEDBACK, AttentionalSet: FEEDBACK}),
     Stage(

@@ -5,10 +5,22 @@ from typing import Annotated, Self
 import msgpack
 from pydantic import Field, model_validator
 
-from attentiond.config import Valences, Weights
+from attentiond.config import Mode, Valences, Weights
 from attentiond.errors import AttentiondError, suggest
 from attentiond.protocol import MAX_COMMAND_BYTES
-from attentiond.validation import Azimuth, ColorName, Elevation, Integer, Name, Number, Position, Table, quote, validate
+from attentiond.validation import (
+    Azimuth,
+    ColorName,
+    Elevation,
+    Integer,
+    Name,
+    Number,
+    PixelBox,
+    Position,
+    Table,
+    quote,
+    validate,
+)
 
 Seconds = Annotated[Number, Field(gt=0, le=3600)]
 
@@ -63,6 +75,33 @@ class SetWeights(Weights, Command):
     valences: Valences = Field(default_factory=Valences)
 
 
+class SetMode(Command):
+    """Choose the robot's manners."""
+
+    mode: Mode
+    id: Integer | None = None
+
+    @model_validator(mode="after")
+    def _id_for_follow(self) -> Self:
+        if (self.mode == "follow") != (self.id is not None):
+            raise ValueError("the mode 'follow' takes a person's id, and no other mode does")
+        return self
+
+
+class SetLabel(Command):
+    """Name a person or an object by id, or whatever is in a box of the newest picture."""
+
+    name: Name
+    id: Integer | None = None
+    box: PixelBox | None = None
+
+    @model_validator(mode="after")
+    def _one_target(self) -> Self:
+        if (self.id is None) == (self.box is None):
+            raise ValueError("give one of: id, or box")
+        return self
+
+
 class Stop(Command):
     """Halt the head until `resume`."""
 
@@ -78,6 +117,8 @@ COMMANDS: dict[str, type[Command]] = {
     "release": Release,
     "search": Search,
     "set_weights": SetWeights,
+    "set_mode": SetMode,
+    "label": SetLabel,
     "stop": Stop,
     "resume": Resume,
 }

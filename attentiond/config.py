@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
 from attentiond.assignments import overlay, parse_assignments
 from attentiond.errors import AttentiondError
@@ -30,6 +30,7 @@ from attentiond.validation import (
 MAX_CONFIG_BYTES = 1024 * 1024
 MAX_REGIONS = 64
 
+Mode = Annotated[Literal["glance_and_return", "stay_on_partner", "follow", "free_view", "idle", "sleep"], AnyCase]
 Pixels = Annotated[Integer, Field(ge=32, le=8192)]
 Degrees = Annotated[Number, Field(ge=-360, le=360)]
 Speed = Annotated[Number, Field(ge=1, le=2000)]
@@ -117,6 +118,27 @@ class Valences(Table):
     gesture: Weight = 0.3
 
 
+class SocialConfig(Table):
+    mode: Mode = "glance_and_return"
+    initiative: Annotated[Number, Field(ge=0, le=1)] = 0.3
+    find_alike: StrictBool = True
+    avert_gaze: StrictBool = True
+
+    @model_validator(mode="after")
+    def _needs_no_id(self) -> Self:
+        if self.mode == "follow":
+            raise ValueError("the mode 'follow' needs a person's id, so only set_mode can choose it")
+        return self
+
+
+class Faculties(Table):
+    """Parts of the model that can be switched off, to measure what each one adds."""
+
+    gaze_inference: StrictBool = True
+    top_down_weights: StrictBool = True
+    informed_search: StrictBool = True
+
+
 class BusConfig(Table):
     publish: Annotated[str, AfterValidator(_local_address)] = PUBLISH_ADDRESS
     command: Annotated[str, AfterValidator(_local_address)] = COMMAND_ADDRESS
@@ -141,6 +163,8 @@ class Config(Table):
     head: HeadConfig = Field(default_factory=HeadConfig)
     weights: Weights = Field(default_factory=Weights)
     valences: Valences = Field(default_factory=Valences)
+    social: SocialConfig = Field(default_factory=SocialConfig)
+    faculties: Faculties = Field(default_factory=Faculties)
     regions: Annotated[tuple[Region, ...], Field(max_length=MAX_REGIONS)] = ()
     bus: BusConfig = Field(default_factory=BusConfig)
     models: ModelsConfig = Field(default_factory=ModelsConfig)

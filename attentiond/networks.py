@@ -62,8 +62,11 @@ def _replace_vector(content: bytearray, table: Any, field: int, items: Sequence[
     content.extend(struct.pack(f"<{len(items) + 1}i", len(items), *items))
 
 
-def rescale(model: bytes, factor: float) -> bytes:
-    """A fully convolutional model for pictures `factor` times as large. Cut off any final reshaping first."""
+def rescale(model: bytes, factor: float | Array) -> bytes:
+    """A fully convolutional model for pictures `factor` times as large, or as high and as wide.
+
+    Cut off any final reshaping first.
+    """
     content = bytearray(model)
     root, original = schema.Model.GetRootAs(content), schema.Model.GetRootAs(model)
     graph = root.Subgraphs(0)

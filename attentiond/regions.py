@@ -4,14 +4,13 @@ import math
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from attentiond.arrays import Array
 from attentiond.geometry import Box, Direction, View, facing
-from attentiond.validation import AnyCase, Azimuth, Elevation, Name, Number, Position, Table
+from attentiond.validation import AnyCase, Azimuth, Elevation, Extent, Name, PixelBox, Position, Table
 
 Ignorable = Literal["faces", "motion", "objects"]
-Extent = Annotated[Number, Field(gt=0)]
 
 
 class Region(Table):
@@ -22,7 +21,7 @@ class Region(Table):
     elevation_deg: tuple[Elevation, Elevation] | None = None
     position_m: Position | None = None
     radius_m: Extent = 0.3
-    box: tuple[Number, Number, Extent, Extent] | None = None
+    box: PixelBox | None = None
     ignore: tuple[Annotated[Ignorable, AnyCase], ...] = ()
 
     @model_validator(mode="after")

@@ -7,8 +7,8 @@ from typing import Any
 
 from attentiond.geometry import Box, Direction, wrap_deg
 from attentiond.messages.control import Health
-from attentiond.messages.intentions import SearchNews, Surprise
-from attentiond.messages.memories import Person, Presence, Thing, WorkingMemory
+from attentiond.messages.intentions import JointAttention, SearchNews, Surprise
+from attentiond.messages.memories import Attention, Person, Presence, Referent, Thing, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze
 
 Fields = dict[str, Any]
@@ -43,6 +43,8 @@ def _contents(message: object) -> Iterator[tuple[str, float, Fields]]:
             yield "surprise", t, {**_direction(message.direction), **cause}
         case SearchNews(t=t):
             yield "search", t, asdict(message)
+        case JointAttention(t=t):
+            yield "joint_attention", t, {key: str(v) if isinstance(v, str) else v for key, v in asdict(message).items()}
         case Health(t=t):
             yield "health", t, health_fields(message)
 
@@ -69,21 +71,43 @@ def _gaze(gaze: Gaze) -> Fields:
 
 
 def _person(person: Person, t: float) -> Fields:
+    attention = person.attention if person.box else Attention(person.attention.engagement)
     face = person.face if person.box else None
     return {
         "id": person.id,
+        "name": person.name,
         "box": _box(person.box),
         "age_s": _rounded(t - person.course.t),
         **_direction(person.course.at(t)),
         "distance_m": _rounded(person.distance_m),
         "head_yaw_deg": face and _rounded(face.head_yaw_deg),
         "head_pitch_deg": face and _rounded(face.head_pitch_deg),
-        "eye_contact": face and face.eye_contact,
-        "looking_at": None,
-        "pointing_at": None,
+        "head_sigma_deg": face and _rounded(face.head_sigma_deg),
+        "gaze_yaw_deg": face and _rounded(face.gaze_yaw_deg),
+        "gaze_pitch_deg": face and _rounded(face.gaze_pitch_deg),
+        "gaze_sigma_deg": face and _rounded(face.gaze_sigma_deg),
+        "eye_contact": attention.eye_contact,
+        "looking_at": _referent(attention.looking_at),
+        "pointing_at": _referent(attention.pointing_at),
+        "showing": _referent(attention.showing),
         "speaking": None,
-        "engagement": None,
+        "engagement": attention.engagement.value,
+        "engagement_level": _rounded(person.attention.level),
     }
+
+
+def _referent(referent: Referent | None) -> Fields | None:
+    if referent is None:
+        return None
+    what = {
+        "kind": referent.kind,
+        "id": referent.id,
+        "name": referent.name,
+        "confidence": _rounded(referent.confidence),
+    }
+    # The robot has no direction from itself.
+    where = dict.fromkeys(Direction._fields) if referent.kind == "robot" else _direction(referent.direction)
+    return {**what, **where}
 
 
 def _thing(thing: Thing, t: float) -> Fields:

@@ -58,7 +58,7 @@ class Landmarker:
     def __init__(self, models: ModelStore) -> None:
         model = models.load(MODEL)
         trunk = cut(model, (FEATURES, HEATMAPS))
-        self._trunk = Network(rescale(trunk, np.array((USED_ROWS / INPUT_PX, 1.0))))  # type: ignore[arg-type]
+        self._trunk = Network(rescale(trunk, np.array((USED_ROWS / INPUT_PX, 1.0))))
         self._head = Network(cut(model, (LANDMARKS, PRESENCE, METRIC_LANDMARKS), (FEATURES,)))
         # The head needs a whole square. It is told that the skipped rows are black, as if beyond the picture's edge.
         black, _ = self._trunk(np.zeros((USED_ROWS, INPUT_PX, 3), np.float32))

@@ -89,7 +89,8 @@ def sim(
 ) -> None:
     """Score the daemon in the simulated room.
 
-    The scenarios are free-view, walk-by and sudden-motion.
+    The scenarios are free-view, walk-by, sudden-motion, show-object, gaze-follow, pointing, robot-initiates,
+    state-machine, eye-contact, detection, poster and crowd.
     """
     from attentiond.cli.sim import simulate, tabulate
 

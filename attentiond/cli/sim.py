@@ -16,6 +16,7 @@ from actors.offline import OfflineRunner
 from actors.wiring import Listener
 from attentiond.cli.room import in_room, rig_of
 from attentiond.cli.run import drive, prepared
+from attentiond.cli.state_machine import state_machine_trial
 from attentiond.config import Config, load_config
 from attentiond.devices import Clock, Frame
 from attentiond.errors import AttentiondError
@@ -31,7 +32,9 @@ def simulate(name: str, seeds: range, config_file: Path | None, settings: Sequen
     if scenario.endless:
         raise AttentiondError(f"{name} never ends, and so has no score: watch it with 'attentiond run'")
     config = in_room(load_config(config_file, settings, scenario.settings))
-    if live:
+    if scenario.play is None:
+        results = _on_all_cores(partial(state_machine_trial, config, len(seeds)), seeds)
+    elif live:
         results = [live_trial(name, config, seed) for seed in seeds]
     else:
         results = _on_all_cores(partial(offline_trial, name, config), seeds)

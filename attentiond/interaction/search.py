@@ -1,59 +1,52 @@
 """Visual search for a colour: first what is in view, then what is remembered, then the most informative view."""
 
+from collections.abc import Callable
+
 from attentiond.color import Color
-from attentiond.config import Config, Weights
-from attentiond.geometry import Direction
+from attentiond.config import Config
+from attentiond.interaction.look import SCAN_S, Look
 from attentiond.memory.information import most_informative_view
 from attentiond.messages.intentions import Focus, Kind
 from attentiond.messages.memories import Thing, WorkingMemory
+from attentiond.messages.movements import Gaze
 from attentiond.motion.selection import focus_on
 
 FRESH_S = 0.6
 """A thing that was seen this lately is in view."""
-LOOK_S = 0.35
-"""How long the camera must rest on a view for its things to be segmented twice."""
-RESTING_DEG = 2.0
-PATIENCE_S = 3.0
-
-
-def search_weights(color: str) -> Weights:
-    """The attentional set of a search: the colour counts, and little else."""
-    return Weights(
-        color_bias=6, color_contrast=1, intensity=0.2, orientation=0.2, motion=0.3, faces=0, bias_color=color
-    )
+GOOD_MATCH = 0.2
+"""Conspicuity times likeness. A poorer match, such as a dull book, is settled for only if nothing better turns up."""
+SEEN_ENOUGH = 0.12
+"""When no view is more unknown than this, there is nowhere better to look."""
 
 
 class ColorSearch:
-    def __init__(self, color: str, config: Config) -> None:
-        self._name, self._wanted, self._config = color, Color.parse(color), config
+    def __init__(self, wanted: Color, config: Config, eligible: Callable[[Thing], bool] = lambda thing: True) -> None:
+        self.wanted, self._config, self._eligible = wanted, config, eligible
         self.found: Thing | None = None
-        self._looking: Focus | None = None
-        self._since = self._resting_since = 0.0
-        self._axis = Direction(0.0, 0.0)
+        self.exhausted = not config.camera_turns
+        """Whether all that can be seen has been."""
+        self._look: Look | None = None
         self._checked: set[int] = set()
 
-    def step(self, memory: WorkingMemory, gaze: Direction) -> Focus | None:
-        """Where to look now. None where the camera cannot turn, and nothing in its view will do."""
-        t = memory.t
-        matches = [thing for thing in memory.things if thing.color.matches(self._wanted)]
-        matches.sort(key=lambda thing: -thing.saliency * thing.color.likeness(self._wanted))
-        self.found = next((thing for thing in matches if t - thing.course.t < FRESH_S), None)
+    def step(self, memory: WorkingMemory, gaze: Gaze) -> Focus | None:
+        """Where to look now. None leaves it to free view, under the search's attentional set."""
+        t, name = memory.t, self.wanted.name
+        matches = [thing for thing in memory.things if thing.color.matches(self.wanted) and self._eligible(thing)]
+        matches = sorted((thing for thing in matches if self.exhausted or self._fit(thing) > GOOD_MATCH), key=self._fit)
+        self.found = next((thing for thing in reversed(matches) if t - thing.course.t < FRESH_S), None)
         if self.found:
-            return focus_on(self.found, t, f"ends the search for {self._name}")
-        if self._config.camera_turns and self._has_looked(memory):
-            remembered = next((thing for thing in matches if thing.id not in self._checked), None)
-            if remembered:
+            return focus_on(self.found, t, f"ends the search for {name}")
+        if not (self._config.camera_turns and self._config.faculties.informed_search):
+            return None
+        if self._look is None or self._look.held_s(memory, gaze) >= SCAN_S:
+            if remembered := next((thing for thing in reversed(matches) if thing.id not in self._checked), None):
                 self._checked.add(remembered.id)
-                self._looking = focus_on(remembered, t, f"is remembered, in the search for {self._name}")
+                self._look = Look(focus_on(remembered, t, f"is remembered, in the search for {name}"), t)
             else:
-                direction, _ = most_informative_view(memory.map, memory.view, self._config.head, gaze)
-                self._looking = Focus(Kind.PLACE, direction, None, f"searching for {self._name}")
-            self._since = self._resting_since = t
-        return self._looking
+                view, unknown = most_informative_view(memory.map, memory.view, self._config.head, gaze.line_of_sight)
+                self.exhausted |= unknown < SEEN_ENOUGH
+                self._look = Look(Focus(Kind.PLACE, view, None, f"searching for {name}"), t)
+        return self._look.focus
 
-    def _has_looked(self, memory: WorkingMemory) -> bool:
-        axis = memory.view.axis
-        if axis.angle_to(self._axis) > RESTING_DEG:
-            self._axis, self._resting_since = axis, memory.t
-        rested = memory.t - self._resting_since > LOOK_S and memory.t - self._since > 2 * LOOK_S
-        return self._looking is None or rested or memory.t - self._since > PATIENCE_S
+    def _fit(self, thing: Thing) -> float:
+        return thing.conspicuity * thing.color.likeness(self.wanted)

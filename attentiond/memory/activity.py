@@ -17,6 +17,7 @@ GLIMPSED = 0.2
 """The same after one still frame, which may have caught a pause."""
 GOES_ON = 0.6
 """The same at and around something that moves."""
+SURE = 0.95
 SPREAD_CELLS = 3
 """How far a thrown thing gets between two frames."""
 CALMS_S = 0.7
@@ -48,7 +49,8 @@ class ActivityFilter:
         else:
             cell_px = math.radians(grid.CELL_DEG) * view.focal_px * moving.shape[1] / view.width
             _infer(motion, self.expected, cells, moving, cell_px)
-            sure = (motion > 0.5).astype(np.float32)
+            # A faint first sign is not yet expected to go on, or the frame that confirms it could surprise nobody.
+            sure = ((motion > SURE) | (np.minimum(motion, self.motion) > 0.5)).astype(np.float32)
             around = cv2.dilate(sure, np.ones((2 * SPREAD_CELLS + 1,) * 2, np.uint8))
             np.maximum(
                 self._recent, np.maximum(GOES_ON * around, GLIMPSED * (self.expected == UNKNOWN)), out=self._recent

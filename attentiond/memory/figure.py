@@ -2,8 +2,10 @@
 
 import math
 
+from attentiond.arrays import Array
 from attentiond.color import Color
 from attentiond.geometry import Direction, wrap_deg
+from attentiond.memory import grid
 from attentiond.messages.memories import Person
 from attentiond.messages.percepts import ProtoObject
 
@@ -11,6 +13,7 @@ from attentiond.messages.percepts import ProtoObject
 HEAD_RADIUS_M = 0.17
 HALF_SHOULDERS_M = 0.33
 RESTING_HANDS_M = 0.42
+HOLDING_M = 0.55
 ARM_REACH_M = 0.95
 TO_THE_FLOOR_M = 1.7
 LARGEST_HELD_M = 0.27
@@ -32,6 +35,19 @@ def gestures_at(person: Person, direction: Direction) -> bool:
     return aside < reach_m and -2 * HEAD_RADIUS_M < below < TO_THE_FLOOR_M
 
 
+def moves_arms(person: Person, motion: Array) -> bool:
+    """Whether anything moves below the chin, within an arm's reach."""
+    face = person.course.direction
+    chin_deg, reach_deg = (
+        math.degrees(math.atan2(m, person.rough_distance_m)) for m in (1.5 * HEAD_RADIUS_M, ARM_REACH_M)
+    )
+    (top, left), (bottom, right) = (
+        grid.cell_of(face.moved(reach_deg, -chin_deg)),
+        grid.cell_of(face.moved(-reach_deg, -reach_deg)),
+    )
+    return bool((motion[bottom:top, right : left + 1] > 0.9).sum() > 1)
+
+
 def is_part_of(person: Person, patch: ProtoObject) -> bool:
     """Whether a patch is the person's head, skin or clothes, and not something that they hold or stand beside."""
     aside, below = offset_m(person, patch.direction)
@@ -47,3 +63,9 @@ def is_part_of(person: Person, patch: ProtoObject) -> bool:
 
 def _alike(color: Color, known: Color | None, tolerance: float) -> bool:
     return known is not None and color.difference(known) < tolerance
+
+
+def within_reach(person: Person, direction: Direction) -> bool:
+    """Whether a thing in this direction may be in their hands, or on them."""
+    aside, below = offset_m(person, direction)
+    return aside < HOLDING_M and -HOLDING_M < below < TO_THE_FLOOR_M

@@ -25,6 +25,13 @@ def cell_of(direction: Direction) -> tuple[int, int]:
     return row, math.floor((direction.azimuth_deg + 180) / CELL_DEG) % SHAPE[1]
 
 
+def cells_of(points_m: Array) -> tuple[Array, Array]:
+    """`cell_of` for many points, one a row."""
+    x, y, z = points_m.T
+    rows = np.minimum((np.degrees(np.arctan2(z, np.hypot(x, y))) + 90) // CELL_DEG, SHAPE[0] - 1)
+    return rows.astype(np.intp), ((np.degrees(np.arctan2(y, x)) + 180) // CELL_DEG).astype(np.intp) % SHAPE[1]
+
+
 def direction_of(row: int, column: int) -> Direction:
     return Direction(float(AZIMUTHS_DEG[column]), float(ELEVATIONS_DEG[row]))
 

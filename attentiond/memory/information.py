@@ -18,17 +18,18 @@ TURN_COST = 0.002
 """The share of a view's worth that is lost for each degree that the head must turn."""
 MIN_TURN_DEG = 15.0
 
-# Things stand on tables and floors, and few hang from the ceiling.
-LIKELY_ELEVATION_DEG = -12.0
-ELEVATION_SIGMA_DEG = 22.0
-_WORTH = np.exp(-0.5 * ((grid.ELEVATIONS_DEG[:, None] - LIKELY_ELEVATION_DEG) / ELEVATION_SIGMA_DEG) ** 2)
-
 
 def most_informative_view(
-    ego_map: EgocentricMap, view: View, head: HeadConfig, gaze: Direction
+    ego_map: EgocentricMap, view: View, head: HeadConfig, gaze: Direction, people: float = 0.0
 ) -> tuple[Direction, float]:
-    """Where a head that carries the camera should turn next, and the share of that view which is unknown."""
-    unknown = (_entropy(occupied(ego_map.occupancy)) / _entropy(np.array(PRIOR)) * _WORTH).astype(np.float32)
+    """Where a head that carries the camera should turn next, and the share of that view which is unknown.
+
+    The gist says where things are likely. `people` is how much it matters, beside that, to find a face.
+    """
+    likely = ego_map.gist.things + people * ego_map.gist.people
+    unknown = (_entropy(occupied(ego_map.occupancy)) / _entropy(np.array(PRIOR)) * likely / likely.max()).astype(
+        np.float32
+    )
     across, down = (
         2 * round(USEFUL_SHARE * math.degrees(math.atan2(side / 2, view.focal_px)) / grid.CELL_DEG) + 1
         for side in (view.width, view.height)

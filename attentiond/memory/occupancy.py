@@ -25,6 +25,8 @@ IMAGINED = 0.1
 MEASURED_LOG_RANGE_SIGMA = 0.25
 UNKNOWN_LOG_RANGE_SIGMA = 1e3
 """One camera gives no depth. Anything but a flat likelihood would sharpen, frame by frame, into a false certainty."""
+CUT_OFF_SHARE = 0.05
+"""Of the picture. A thing this near to its edge is not properly seen."""
 MAX_PEAKS = 8
 
 
@@ -43,6 +45,7 @@ class OccupancyFilter:
     def __init__(self) -> None:
         self.occupancy = frozen(np.full((*grid.SHAPE, len(grid.RANGES_M)), PRIOR / len(grid.RANGES_M), np.float32))
         self.saliency = frozen(np.zeros(grid.SHAPE, np.float32))
+        self.unseen = frozen(np.ones(grid.SHAPE, np.float32))
         self._t: float | None = None
 
     def update(self, t: float, cells: Array, blobs: Sequence[Blob]) -> None:
@@ -52,7 +55,10 @@ class OccupancyFilter:
         saliency = self.saliency * kept
         table = np.array([(*b.direction, *b.size_deg, b.saliency, *_log_range(b)) for b in blobs]).reshape(-1, 7)
         _observe(occupancy, saliency, cells, table, grid.AZIMUTHS_DEG, grid.ELEVATIONS_DEG, np.log(grid.RANGES_M))
-        self.occupancy, self.saliency = frozen(occupancy), frozen(saliency)
+        unseen = 1 - kept * (1 - self.unseen)
+        inner = cells[(np.abs(cells[:, 2:] - 0.5) < 0.5 - CUT_OFF_SHARE).all(1), :2].astype(np.intp)
+        unseen[inner[:, 0], inner[:, 1]] *= MISSED
+        self.occupancy, self.saliency, self.unseen = frozen(occupancy), frozen(saliency), frozen(unseen)
 
     def peaks(self) -> list[tuple[Direction, float]]:
         """The highest local maxima of expected saliency, in view or not."""

@@ -11,7 +11,7 @@ from attentiond.geometry import Box, Direction, View
 from attentiond.memory import grid
 from attentiond.memory.inhibition import Inhibition
 from attentiond.messages.intentions import AttentionalSet
-from attentiond.messages.memories import Person, Presence
+from attentiond.messages.memories import Attention, Person, Presence
 from attentiond.messages.percepts import Features, PersonSighting
 
 SIGHTINGS_TO_ENTER = 2
@@ -21,6 +21,8 @@ OUT_OF_VIEW_S = 30.0
 """How long somebody is taken to be still there while the camera looks elsewhere."""
 RECOGNISED_FOR_S = 120.0
 MAX_DEPARTED = 32
+POSTER_S, FROZEN_S = 5.0, 20.0
+"""A face that does not stir for this long is a picture: the first if it never has, and the second if it once did."""
 
 FACE_SIGMA_DEG = 0.15
 FACE_BOX_M = 0.17
@@ -46,6 +48,14 @@ class _Record:
     missing_s: float = 0.0
     present: bool = False
     lively: float = 0.0
+    name: str | None = None
+    alive: bool = False
+    frozen_s: float = 0.0
+    """For how long the face has been watched without stirring."""
+
+    @property
+    def is_picture(self) -> bool:
+        return self.frozen_s > (FROZEN_S if self.alive else POSTER_S)
 
     @property
     def rough_distance_m(self) -> float:
@@ -66,19 +76,26 @@ class People:
         news = []
         for record in self._records:
             age_s = t - record.filter.course.t
-            if age_s == 0 and record.sightings >= SIGHTINGS_TO_ENTER and not record.present:
+            if age_s == 0 and record.sightings >= SIGHTINGS_TO_ENTER and not (record.present or record.is_picture):
                 record.id, record.present = record.id or next(self._ids), True
                 news.append(Presence(t, record.id, "entered"))
             elif age_s > 0 and _should_be_seen(record, t, view):
                 record.missing_s += dt
             if record.missing_s > LEAVES_AFTER_S or age_s > OUT_OF_VIEW_S:
-                if record.id and record.present:
-                    news.append(Presence(t, record.id, "left"))
-                record.present, record.sightings = False, 0
+                record.sightings = 0
+            if record.id and record.present and (record.is_picture or not record.sightings):
+                record.present = False
+                news.append(Presence(t, record.id, "left"))
             if record.present:
                 record.lively += (_stirring(record, motion) - record.lively) * -math.expm1(-dt / LIVELY_SMOOTHING_S)
         self._forget(t)
         return news
+
+    def label(self, target: int | None, name: str) -> None:
+        """A name goes to one person only."""
+        for record in self._records:
+            if record.id == target or (record.name or "").casefold() == name.casefold():
+                record.name = name if record.id == target else None
 
     def known(self, view: View, attentional_set: AttentionalSet, inhibition: Inhibition) -> tuple[Person, ...]:
         people = []
@@ -89,6 +106,7 @@ class People:
                 people.append(
                     Person(
                         id=record.id,
+                        name=record.name,
                         track=sighting.track,
                         course=record.filter.course,
                         distance_m=record.distance_m,
@@ -100,6 +118,8 @@ class People:
                         lively=record.lively,
                         saliency=saliency,
                         novelty=inhibition.novelty_of_person(record.id),
+                        alive=record.alive,
+                        attention=Attention(),
                     )
                 )
         return tuple(people)
@@ -138,6 +158,10 @@ def _absorb(record: _Record, t: float, view: View, sighting: PersonSighting) -> 
         share = max(1 / (record.sightings + 1), 0.02)
         pairs = zip(record.clothes or sighting.clothes, sighting.clothes, strict=True)
         record.clothes = Color(*(old + share * (new - old) for old, new in pairs))
+    if sighting.stirred:
+        record.alive, record.frozen_s = True, 0.0
+    elif sighting.stirred is not None:
+        record.frozen_s += min(t - record.filter.course.t, 0.5)
     record.filter.update(t, view.direction_of(*sighting.face.box.center, record.distance_m))
     record.sighting, record.view, record.missing_s = sighting, view, 0.0
     record.sightings += 1
@@ -151,7 +175,11 @@ def _mismatch(record: _Record, t: float, view: View, sighting: PersonSighting) -
     apart_m = math.radians(course.at(t).angle_to(direction)) * record.rough_distance_m
     clothes = record.clothes.difference(sighting.clothes) if record.clothes and sighting.clothes else None
     in_place = apart_m < FACE_BOX_M + min(age_s, 1.0) * 0.3
-    if in_place and (age_s < LEAVES_AFTER_S or (record.present and (clothes or 0.0) < 2 * SAME_CLOTHES)):
+    if in_place and (
+        age_s < LEAVES_AFTER_S
+        or record.frozen_s > POSTER_S / 2
+        or (record.present and (clothes or 0.0) < 2 * SAME_CLOTHES)
+    ):
         return apart_m
     # Somebody who is still being followed is measured several times a second, so cannot have turned up elsewhere.
     could_walk = age_s > 0.35 and apart_m < FACE_BOX_M + WALKING_M_S * age_s

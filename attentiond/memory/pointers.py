@@ -24,6 +24,8 @@ MISSES_TO_FORGET = 6
 FADES_S = 30.0
 """Out of view, a thing's claim to a pointer fades this fast."""
 FORGOTTEN_S = 300.0
+CONSPICUOUS = 0.08
+"""The least saliency that a wholly conspicuous thing is credited with, so that no search makes it forgotten."""
 HOLDS_POINTER = 1.3
 """A rival must be this much more salient to take a pointer over."""
 
@@ -47,11 +49,15 @@ class _Record:
     course: Course
     color: Color
     saliency: float
+    conspicuity: float
+    first_t: float
     filter: CourseFilter | None = None
     """Only while it moves."""
     moved_t: float = -math.inf
     id: int | None = None
-    name: str | None = None
+    label: str | None = None
+    """A labelled thing is never forgotten."""
+    region: str | None = None
     sightings: int = 1
     misses: int = 0
     pointed: bool = False
@@ -71,21 +77,41 @@ class _Record:
         return self.course.direction.angle_to(focus.direction) < FIXATED_DEG
 
     def claim(self, t: float) -> float:
-        return self.saliency * math.exp((self.course.t - t) / FADES_S) * (HOLDS_POINTER if self.pointed else 1.0)
+        return (
+            max(self.saliency, CONSPICUOUS * self.conspicuity)
+            * math.exp((self.course.t - t) / FADES_S)
+            * (HOLDS_POINTER if self.pointed else 1.0)
+        )
 
     def thing(self, box: Box | None, novelty: float) -> Thing:
         assert self.id is not None
         return Thing(
-            self.id, self.name, self.course, self.patch.size_deg, box, self.color, self.saliency, novelty, self.moved_t
+            id=self.id,
+            name=self.label or self.region,
+            course=self.course,
+            size_deg=self.patch.size_deg,
+            box=box,
+            color=self.color,
+            saliency=self.saliency,
+            novelty=novelty,
+            conspicuity=self.conspicuity,
+            first_t=self.first_t,
+            moved_t=self.moved_t,
         )
 
 
 class Pointers:
-    def __init__(self, ids: Iterator[int], regions: tuple[Region, ...]) -> None:
-        self._ids, self._regions = ids, regions
+    def __init__(self, ids: Iterator[int]) -> None:
+        self._ids = ids
         self._records: list[_Record] = []
         self._pointed: list[tuple[_Record, float]] = []
         self._others: tuple[Thing, ...] = ()
+
+    def label(self, target: int | None, name: str) -> None:
+        """A name goes to one thing only."""
+        for record in self._records:
+            if record.id == target or (record.label or "").casefold() == name.casefold():
+                record.label = name if record.id == target else None
 
     def follow(self, t: float, view: View, followed: Sequence[tuple[int, Box]]) -> None:
         """Take in where covert tracking found the things that move."""
@@ -94,7 +120,9 @@ class Pointers:
             if record.id in boxes:
                 record.move(t, view.direction_of(*boxes[record.id].center))
 
-    def refresh(self, t: float, view: View, patches: Sequence[ProtoObject], motion: Array) -> None:
+    def refresh(
+        self, t: float, view: View, patches: Sequence[ProtoObject], motion: Array, regions: tuple[Region, ...]
+    ) -> None:
         """Match a frame's proto-objects to the things known, and start new things from the rest."""
         margin_px = -0.05 * view.width
         visible = [r for r in self._records if r.in_flight(t) or view.shows(view.pixel_of(r.course.at(t)), margin_px)]
@@ -104,18 +132,22 @@ class Pointers:
         missed, unclaimed = dict(enumerate(visible)), dict(enumerate(patches))
         for _, i, j in costs:
             if i in missed and j in unclaimed:
-                self._absorb(missed.pop(i), t, view, unclaimed.pop(j))
+                patch = unclaimed.pop(j)
+                self._absorb(missed.pop(i), t, patch, name_at(regions, patch.direction, view))
         for record in missed.values():
             box = view.box_of(record.course.at(t), record.patch.size_deg)
             whole = box is not None and view.shows(box.center, max(box.w, box.h))
             # What covert tracking still follows is there, even if it does not segment as one patch.
             if record.id is None or (whole and record.course.t < t and not record.in_flight(t)):
                 record.misses += 1
-        self._records += [_Record(p, Course(t, p.direction), p.color, p.saliency) for p in unclaimed.values()]
+        self._records += [
+            _Record(p, Course(t, p.direction), p.color, p.saliency, p.conspicuity, t) for p in unclaimed.values()
+        ]
         self._records = [
             record
             for record in self._records
-            if record.misses < (MISSES_TO_FORGET if record.id else 2) and t - record.course.t < FORGOTTEN_S
+            if record.label
+            or (record.misses < (MISSES_TO_FORGET if record.id else 2) and t - record.course.t < FORGOTTEN_S)
         ]
 
     def assign(self, t: float, focus: Focus | None, inhibition: Inhibition) -> None:
@@ -124,7 +156,8 @@ class Pointers:
         def rank(record: _Record) -> tuple[bool, float]:
             return focus is not None and record.is_fixated(focus), record.claim(t)
 
-        self._records = sorted(self._records, key=rank, reverse=True)[:REMEMBERED]
+        ranked = sorted(self._records, key=rank, reverse=True)
+        self._records = ranked[:REMEMBERED] + [record for record in ranked[REMEMBERED:] if record.label]
         lasting = [record for record in self._records if record.id]
         for place, record in enumerate(lasting):
             record.pointed = place < POINTERS
@@ -138,16 +171,16 @@ class Pointers:
         )
         return pointers, pointers + self._others
 
-    def _absorb(self, record: _Record, t: float, view: View, patch: ProtoObject) -> None:
+    def _absorb(self, record: _Record, t: float, patch: ProtoObject, region: str | None) -> None:
         if patch.features.motion > MOVES or record.course.direction.angle_to(patch.direction) > 2 * SAME_PLACE_DEG:
             record.move(t, patch.direction)
         else:
             record.filter, record.course = None, Course(t, patch.direction)
         record.color = Color(*(0.7 * old + 0.3 * new for old, new in zip(record.color, patch.color, strict=True)))
         record.saliency = (record.saliency + patch.saliency) / 2
-        record.patch, record.misses = patch, 0
+        record.conspicuity += 0.3 * (patch.conspicuity - record.conspicuity)
+        record.patch, record.misses, record.region = patch, 0, region
         record.sightings += 1
-        record.name = name_at(self._regions, patch.direction, view)
         if record.id is None and record.sightings >= SIGHTINGS_TO_LAST:
             record.id = next(self._ids)
 

@@ -7,7 +7,9 @@ from typing import Literal, Self
 from attentiond.color import Color
 from attentiond.config import Valences, Weights
 from attentiond.geometry import Direction
+from attentiond.interaction.tables import Emission, State
 from attentiond.messages.percepts import Features
+from attentiond.regions import Region
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +20,9 @@ class AttentionalSet:
     """They sum to 1, unless all are 0."""
     bias: Color
     valences: Valences
+    partner: int | None = None
+    """The person whose face and body are watched most closely, wherever the robot looks."""
+    asleep: bool = False
 
     @classmethod
     def of(cls, weights: Weights, valences: Valences) -> Self:
@@ -46,6 +51,12 @@ class Focus:
     """The id of a person or thing. The gaze follows it for as long as memory knows it."""
     reason: str
 
+    def is_like(self, other: "Focus | None") -> bool:
+        """Whether it asks for the same look. A target's direction changes as it moves, and that is no news."""
+        if other is None or (self.kind, self.target, self.reason) != (other.kind, other.target, other.reason):
+            return False
+        return self.target is not None or self.direction == other.direction
+
 
 @dataclass(frozen=True, slots=True)
 class GazeBehaviour:
@@ -53,6 +64,12 @@ class GazeBehaviour:
 
     focus: Focus | None = None
     stopped: bool = False
+    curious: bool = True
+    """Whether free view may turn to a view only because it is unknown."""
+
+    def is_like(self, other: "GazeBehaviour") -> bool:
+        same_focus = self.focus.is_like(other.focus) if self.focus else other.focus is None
+        return same_focus and (self.stopped, self.curious) == (other.stopped, other.curious)
 
 
 class Modality(StrEnum):
@@ -83,3 +100,30 @@ class SearchNews:
     color: str
     event: Literal["started", "found", "not_found", "cancelled"]
     target: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A client's name for a person or a thing, or else a new named region."""
+
+    name: str
+    target: int | Region
+
+
+class Situation(StrEnum):
+    ALONE = "alone"
+    ONE_PARTNER = "one_partner"
+    GROUP = "group"
+
+
+@dataclass(frozen=True, slots=True)
+class JointAttention:
+    t: float
+    state: State
+    emission: Emission
+    partner: int | None
+    partner_state: State | None
+    target: int | None
+    cue: str | None
+    situation: Situation
+    mode: str

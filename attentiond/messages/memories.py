@@ -1,13 +1,31 @@
 """What memory says."""
 
+import math
 from dataclasses import dataclass
-from typing import Literal
+from enum import StrEnum
+from typing import Literal, NamedTuple
 
 from attentiond.arrays import Array
 from attentiond.color import Color
 from attentiond.course import Course
 from attentiond.faces.face import Face
 from attentiond.geometry import Box, Direction, View
+from attentiond.ray import Ray
+from attentiond.regions import Region
+
+BLIND_AFTER_S = 1.5
+"""With no news from memory for this long, what it last said is no longer acted on."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Gist:
+    """What the scene is usually like. Layers are indexed as the map's are."""
+
+    things: Array
+    """From 0 to 1: high at tables and shelves, and low on bare walls."""
+    people: Array
+    floor_m: float
+    """The floor's height in the base frame."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -19,15 +37,58 @@ class EgocentricMap:
     """The probability that something notable is in each cell."""
     saliency: Array
     """How salient it is, if so."""
+    unseen: Array
+    """1 where the robot has not looked for a long time, and 0 where it has just had a good look."""
+    gist: Gist
     motion: Array
     """The probability that something moves in each direction."""
     expected_motion: Array
     """The same, predicted for the next frame."""
 
 
+class Referent(NamedTuple):
+    """What somebody looks at, points at or shows. A place with no name is only a direction."""
+
+    kind: Literal["robot", "person", "object", "place"]
+    id: int | None
+    name: str | None
+    direction: Direction
+    confidence: float
+
+
+class Engagement(StrEnum):
+    PASSING_BY = "passing_by"
+    INTERESTED = "interested"
+    ENGAGED = "engaged"
+    LEAVING = "leaving"
+
+
+@dataclass(frozen=True, slots=True)
+class Attention:
+    """Where a person's attention is. What cannot be seen just now is None."""
+
+    engagement: Engagement = Engagement.PASSING_BY
+    level: float = 0.0
+    """From 0 to 1: how much they have lately attended to the robot."""
+    eye_contact: bool | None = None
+    contact: float | None = None
+    """The chance that they look at the robot, from the head if the eyes cannot be read."""
+    contact_t: float = -math.inf
+    """When they last did."""
+    speed_m_s: float = 0.0
+    gesturing: bool = False
+    gaze: Ray | None = None
+    pointing: Ray | None = None
+    looking_at: Referent | None = None
+    pointing_at: Referent | None = None
+    showing: Referent | None = None
+    showing_since_t: float = 0.0
+
+
 @dataclass(frozen=True, slots=True)
 class Person:
     id: int
+    name: str | None
     track: int
     course: Course
     """Of the face. Its time is when the face was last measured."""
@@ -45,6 +106,13 @@ class Person:
     saliency: float
     novelty: float
     """From 0 to 1: what habituation and inhibition of return leave of the saliency."""
+    alive: bool
+    """Whether the face has been seen to stir. Until then it may be a picture."""
+    attention: Attention
+
+    @property
+    def face_m(self) -> Array:
+        return self.course.direction.vector() * self.rough_distance_m
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +127,9 @@ class Thing:
     color: Color
     saliency: float
     novelty: float
+    conspicuity: float
+    """From 0 to 1: how much it looks like an object of its own, whatever the attentional set."""
+    first_t: float
     moved_t: float
     """When it was last seen to move."""
 
@@ -84,6 +155,8 @@ class WorkingMemory:
     things: tuple[Thing, ...]
     """The pointers, and the things that are remembered without being tracked. Only pointers have boxes."""
     places: tuple[Place, ...]
+    regions: tuple[Region, ...]
+    """Those of the config, and those that clients have labelled."""
     map: EgocentricMap
 
     def find(self, target: int | None) -> Person | Thing | None:
@@ -95,4 +168,4 @@ class WorkingMemory:
 class Presence:
     t: float
     id: int
-    event: Literal["entered", "left"]
+    event: Literal["entered", "engaged", "left"]

@@ -48,6 +48,8 @@ class Gaze:
     head: HeadPose
     goal: HeadPose
     speeds_deg_s: tuple[float, float]
+    arrived: bool
+    """Whether the saccade is over."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from attentiond.arrays import Array
+from attentiond.bodies.body import Body
 from attentiond.color import Color
 from attentiond.faces.face import Face
 from attentiond.geometry import Box, Direction, View
@@ -40,6 +41,7 @@ class ProtoObject:
     size_deg: tuple[float, float]
     color: Color
     features: Features
+    conspicuity: float
     saliency: float
 
 
@@ -52,6 +54,10 @@ class PersonSighting:
     """From the camera."""
     skin: Color | None
     clothes: Color | None
+    stirred: bool | None
+    """Whether the face has changed at all since the camera came to rest. None while that cannot be told."""
+    body: Body | None
+    """None on the frames, which are most, on which it was not read."""
 
 
 @dataclass(frozen=True, slots=True)

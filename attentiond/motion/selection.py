@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from attentiond.config import Config
-from attentiond.geometry import Direction
 from attentiond.memory.information import most_informative_view
 from attentiond.messages.intentions import Focus, Kind
 from attentiond.messages.memories import Person, Thing, WorkingMemory
@@ -22,12 +21,11 @@ def focus_on(target: Person | Thing, t: float, why: str) -> Focus:
 
 
 def describe(target: Person | Thing) -> str:
-    if isinstance(target, Person):
-        return f"person {target.id}"
-    return f"{target.color.name} object {target.id}" + (f" ({target.name})" if target.name else "")
+    what = "person" if isinstance(target, Person) else f"{target.color.name} object"
+    return f"{what} {target.id}" + (f" ({target.name})" if target.name else "")
 
 
-def free_view(memory: WorkingMemory, t: float, current: Focus, config: Config) -> Focus | None:
+def free_view(memory: WorkingMemory, t: float, current: Focus, config: Config, curious: bool) -> Focus | None:
     """The focus with the highest priority, if anything has any."""
 
     def priority(candidate: tuple[float, Focus]) -> float:
@@ -36,11 +34,18 @@ def free_view(memory: WorkingMemory, t: float, current: Focus, config: Config) -
             return worth * STAYS
         return worth * (1 - SHIFT_COST * focus.direction.angle_to(current.direction))
 
-    worth, focus = max(_candidates(memory, t, current.direction, config), key=priority, default=(0.0, None))
+    candidates = list(_candidates(memory, t))
+    if curious and config.camera_turns:
+        # Alone, the robot also looks where people tend to turn up.
+        view, unknown = most_informative_view(
+            memory.map, memory.view, config.head, current.direction, not memory.people
+        )
+        candidates.append((CURIOSITY * unknown, Focus(Kind.PLACE, view, None, "least is known about that view")))
+    worth, focus = max(candidates, key=priority, default=(0.0, None))
     return focus if worth > 0 else None
 
 
-def _candidates(memory: WorkingMemory, t: float, gaze: Direction, config: Config) -> Iterator[tuple[float, Focus]]:
+def _candidates(memory: WorkingMemory, t: float) -> Iterator[tuple[float, Focus]]:
     for person in memory.people:
         why = "has the most salient face" if person.box else "was last seen there"
         yield person.saliency * person.novelty, focus_on(person, t, why)
@@ -49,6 +54,3 @@ def _candidates(memory: WorkingMemory, t: float, gaze: Direction, config: Config
         yield thing.saliency * thing.novelty, focus_on(thing, t, why)
     for place in memory.places:
         yield place.saliency * place.novelty, Focus(Kind.PLACE, place.direction, None, "the map has something there")
-    if config.camera_turns:
-        direction, unknown = most_informative_view(memory.map, memory.view, config.head, gaze)
-        yield CURIOSITY * unknown, Focus(Kind.PLACE, direction, None, "least is known about that view")

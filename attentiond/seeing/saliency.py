@@ -56,7 +56,8 @@ def proto_objects(
             box = Box(region[LEFT], region[TOP], region[RIGHT] - region[LEFT], region[BOTTOM] - region[TOP])
             direction = view.direction_of(region[CENTER_X] * scale, region[CENTER_Y] * scale)
             box = box.scaled(scale)
-            objects.append(ProtoObject(box, direction, view.size_deg(box), color, features, saliency))
+            conspicuity = min(1.0, max(features.color_contrast * 1.25, 0.45 * features.intensity))
+            objects.append(ProtoObject(box, direction, view.size_deg(box), color, features, conspicuity, saliency))
     return objects
 
 

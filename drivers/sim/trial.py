@@ -29,6 +29,8 @@ class Trial:
         self._scorer = Scorer(self.world)
         self._camera = SimulatedCamera(self.world, camera_rng)
         self._result: Result | None = None
+        if self._scenario.play is None:
+            raise AttentiondError(f"{scenario_name} has no room to run in")
         self._story = self._scenario.play(self.world, self._scorer)
         next(self._story)
 

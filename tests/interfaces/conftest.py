@@ -1,10 +1,8 @@
-
-import av
 import pytest
 
+from benchmarks.daemon import Daemon, write_video
 from drivers.sim.rig import Rig
 from drivers.sim.trial import Trial
-from benchmarks.daemon import Daemon, write_video
 
 
 @pytest.fixture(scope="session")

@@ -39,7 +39,18 @@ def test_plain_pyzmq_reads_the_fixations(daemon, connect):
     (topic, first), (_, second) = socket.recv_multipart(), socket.recv_multipart()
     first, second = msgpack.unpackb(first), msgpack.unpackb(second)
     assert topic == b"fixation"
-    assert set(first) == {"azimuth_deg", "elevation_deg", "kind", "target", "mode", "reason", "t", "seq", "t_unix", "run_id"}
+    assert set(first) == {
+        "azimuth_deg",
+        "elevation_deg",
+        "kind",
+        "target",
+        "mode",
+        "reason",
+        "t",
+        "seq",
+        "t_unix",
+        "run_id",
+    }
     assert (second["seq"], second["run_id"]) == (first["seq"] + 1, first["run_id"])
     assert second["t_unix"] == pytest.approx(time.time(), abs=30)
 
@@ -76,12 +87,24 @@ def test_a_bad_command_gets_its_cause_and_the_daemon_goes_on(daemon, connect, ki
 
 KEYS = sorted({key for command in COMMANDS.values() for key in command.model_fields})
 VALUES = st.recursive(
-    st.none() | st.booleans() | st.floats() | st.integers(-(2**63), 2**63) | st.text(max_size=8) | st.binary(max_size=4),
+    st.none()
+    | st.booleans()
+    | st.floats()
+    | st.integers(-(2**63), 2**63)
+    | st.text(max_size=8)
+    | st.binary(max_size=4),
     lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=2),
 )
 
 
-@given(st.binary() | st.builds(lambda name, fields: msgpack.packb({**fields, "command": name}), st.sampled_from(list(COMMANDS)), st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=2)))
+@given(
+    st.binary()
+    | st.builds(
+        lambda name, fields: msgpack.packb({**fields, "command": name}),
+        st.sampled_from(list(COMMANDS)),
+        st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=2),
+    )
+)
 def test_any_bytes_give_a_command_or_one_short_line(payload):
     try:
         outcome = parse_command(payload)

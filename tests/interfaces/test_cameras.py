@@ -49,7 +49,9 @@ def stream():
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
             self.end_headers()
             for _ in range(0 if "missing" in self.path else 10):
-                self.wfile.write(b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(jpeg), jpeg))
+                self.wfile.write(
+                    b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(jpeg), jpeg)
+                )
                 time.sleep(0.01)
 
         def log_message(self, *arguments):
@@ -76,7 +78,9 @@ def test_a_phone_video_is_turned_upright(tmp_path):
 def test_a_photograph_is_turned_upright(tmp_path):
     exif = b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"  # orientation 6
     jpeg = cv2.imencode(".jpg", picture())[1].tobytes()
-    (path := tmp_path / "photo %d.jpg").write_bytes(jpeg[:2] + b"\xff\xe1" + (len(exif) + 2).to_bytes(2) + exif + jpeg[2:])
+    (path := tmp_path / "photo %d.jpg").write_bytes(
+        jpeg[:2] + b"\xff\xe1" + (len(exif) + 2).to_bytes(2) + exif + jpeg[2:]
+    )
     image = next(read_footage(path)).image
     assert image.shape == (64, 48, 3)
     assert image[4, -4].min() > 200

@@ -15,7 +15,11 @@ from tests.shell import ANY_PORTS, attentiond, complaint
 
 
 def events(folder, topic):
-    return [event for event in map(json.loads, (folder / "events.jsonl").read_text().splitlines()) if event["topic"] == topic]
+    return [
+        event
+        for event in map(json.loads, (folder / "events.jsonl").read_text().splitlines())
+        if event["topic"] == topic
+    ]
 
 
 def test_analyze_writes_events_and_a_heatmap_that_is_hottest_on_the_face(clip, tmp_path):
@@ -34,7 +38,9 @@ def test_analyze_keeps_inputs_of_one_name_apart_and_goes_on_past_a_bad_one(clip,
     photo = tmp_path / f"{clip.stem}.PNG"
     photo.write_bytes(cv2.imencode(".png", cv2.VideoCapture(str(clip)).read()[1])[1].tobytes())
     out = tmp_path / "out"
-    assert "gone.mp4: no such file" in complaint(attentiond("analyze", clip, tmp_path / "gone.mp4", photo, clip, "--out", out))
+    assert "gone.mp4: no such file" in complaint(
+        attentiond("analyze", clip, tmp_path / "gone.mp4", photo, clip, "--out", out)
+    )
     assert sorted(folder.name for folder in out.iterdir()) == [clip.stem, f"{clip.stem}-2"]
     assert len(events(out / f"{clip.stem}-2", "people")[-1]["people"]) == 1
 
@@ -113,13 +119,15 @@ from attentiond.config import Config
 
 def compiled():
     kernels = (one for one in gc.get_objects() if type(one) is numba.core.registry.CPUDispatcher)
-    return {(k.__name__, str(s)) for k in kernels if k.py_func.__module__.startswith("attentiond") for s in k.signatures}
+    return {(k.__name__, str(s)) for k in kernels if "attentiond" in k.py_func.__module__ for s in k.signatures}
 
 warm_up(Config())
 before = compiled()
 offline_trial("sudden-motion", in_room(Config()), 0)
 print(len(before), compiled() - before)
 """
-    count, late = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.split(maxsplit=1)
+    count, late = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.split(
+        maxsplit=1
+    )
     assert int(count) > 5
     assert late.strip() == "set()"

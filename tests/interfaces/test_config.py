@@ -98,7 +98,10 @@ def test_a_broken_file_says_why(tmp_path, content, words):
         load(tmp_path, content)
 
 
-@given(st.sampled_from(["camera.source", "camera.rpy_deg", "head.pan", "regions", "bus.publish", "models.url", "x"]), st.text())
+@given(
+    st.sampled_from(["camera.source", "camera.rpy_deg", "head.pan", "regions", "bus.publish", "models.url", "x"]),
+    st.text(),
+)
 def test_any_setting_gives_a_config_or_one_line(key, text):
     try:
         outcome = load_config(None, [f"{key}={text}"])

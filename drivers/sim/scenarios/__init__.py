@@ -10,6 +10,7 @@ from drivers.sim.scenarios import (
     poster,
     robot_initiates,
     show_object,
+    state_machine,
     sudden_motion,
     walk_by,
 )
@@ -26,6 +27,7 @@ SCENARIOS: dict[str, Scenario] = {
     "poster": poster.SCENARIO,
     "robot-initiates": robot_initiates.SCENARIO,
     "show-object": show_object.SCENARIO,
+    "state-machine": state_machine.SCENARIO,
     "sudden-motion": sudden_motion.SCENARIO,
     "walk-by": walk_by.SCENARIO,
 }

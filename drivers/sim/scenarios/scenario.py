@@ -44,7 +44,8 @@ class Breakdown(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Scenario:
-    play: Callable[[World, Scorer], Story]
+    play: Callable[[World, Scorer], Story] | None
+    """None for the one scenario that has no room."""
     shares: tuple[str, ...] = ()
     """With `means`, `medians` and `maxima`: the result's keys that become metrics, by how trials are combined."""
     means: tuple[str, ...] = ()

@@ -1,0 +1,105 @@
+"""The state VS: find what the partner looks at, points at or shows, and look at it."""
+
+from attentiond.config import Config
+from attentiond.interaction.goals import ANY_OBJECT, Goal
+from attentiond.interaction.look import SCAN_S, Look
+from attentiond.interaction.schema import Cue
+from attentiond.interaction.search import ColorSearch
+from attentiond.interaction.tables import Event
+from attentiond.memory.deixis import Candidates, follow
+from attentiond.memory.figure import within_reach
+from attentiond.messages.intentions import Focus, Kind
+from attentiond.messages.memories import Person, Thing, WorkingMemory
+from attentiond.messages.movements import Gaze
+from attentiond.motion.selection import focus_on
+
+FIXATES_S = 0.7
+MAX_SCANS = 3
+SWITCH_ODDS = 1.5
+"""On the way to one thing, another must become this much likelier to take its place."""
+ALIKE_SEARCH_S = 7.5
+STRENGTH = {"gaze": 0, "pointing": 1, "showing": 2}
+VERB = {"gaze": "looks at", "pointing": "points at", "showing": "shows"}
+
+
+class Following:
+    def __init__(self, cue: Cue, config: Config) -> None:
+        self.cue, self._config = cue, config
+        self.outcome: Event | None = None
+        self.target: int | None = None
+        self._look: Look | None = None
+        self._scanning, self._scans = False, 0
+        self._alike: tuple[ColorSearch, float] | None = None
+        self._alike_look: Look | None = None
+
+    def step(self, memory: WorkingMemory, partner: Person, cue: Cue | None, gaze: Gaze) -> Goal:
+        if self._alike is not None:
+            return self._find_alike(*self._alike, memory, gaze)
+        # The cue is kept when the partner glances back, or when the search takes them out of the picture.
+        if cue is not None and STRENGTH[cue.kind] >= STRENGTH[self.cue.kind]:
+            self.cue = cue
+        held_s = self._look.held_s(memory, gaze) if self._look else 0.0
+        if self.cue.shown is not None:
+            self._look_at(memory.find(self.cue.shown), memory, partner)
+        elif not held_s or self._scanning:
+            self._follow_ray(memory, partner, held_s)
+        if self._look and not self._scanning and self._look.held_s(memory, gaze) >= FIXATES_S:
+            self._finish(memory, partner)
+        return Goal(self._look.focus if self._look else focus_on(partner, memory.t, "gives a cue"), ANY_OBJECT)
+
+    def _follow_ray(self, memory: WorkingMemory, partner: Person, held_s: float) -> None:
+        assert self.cue.ray is not None
+        guess = follow(self.cue.ray, partner.id, Candidates(memory), memory.map, self.cue.also)
+        best, t = guess.best, memory.t
+        can_scan = self._config.camera_turns and self._scans < MAX_SCANS
+        unseen = guess.unseen if can_scan or self._scanning else 0.0
+        if best.confidence > max(unseen, guess.nothing):
+            if best.confidence > SWITCH_ODDS * guess.chances.get(self.target or 0, 0.0):
+                if best.id is not None:
+                    self._look_at(memory.find(best.id), memory, partner)
+                elif self._look is None or self._scanning:
+                    reason = f"{best.name} is what person {partner.id} {VERB[self.cue.kind]}"
+                    self._look, self._scanning = Look(Focus(Kind.PLACE, best.direction, None, reason), t), False
+        elif self._look is None or held_s >= SCAN_S or not self._scanning:
+            if can_scan and guess.unseen_at is not None and guess.unseen > guess.nothing:
+                reason = f"searching along the {self.cue.kind} of person {partner.id}"
+                self._look, self.target = Look(Focus(Kind.PLACE, guess.unseen_at, None, reason), t), None
+                self._scanning, self._scans = True, self._scans + 1
+            elif best.confidence > guess.nothing:
+                self._scanning, self._scans = False, MAX_SCANS
+                self._look = None
+            else:
+                self.outcome = Event.LOST
+
+    def _look_at(self, target: Person | Thing | None, memory: WorkingMemory, partner: Person) -> None:
+        if target is not None and target.id != self.target:
+            self._look = Look(
+                focus_on(target, memory.t, f"is what person {partner.id} {VERB[self.cue.kind]}"), memory.t
+            )
+            self.target, self._scanning = target.id, False
+        elif self._look is None:
+            self.outcome = Event.LOST
+
+    def _finish(self, memory: WorkingMemory, partner: Person) -> None:
+        """As in the paper's Table I, a thing that is held up is taken as a request for another of its colour."""
+        shown = memory.find(self.cue.shown)
+        if not (self._config.social.find_alike and isinstance(shown, Thing)):
+            self.outcome = Event.FOUND
+            return
+
+        def eligible(thing: Thing) -> bool:
+            return thing.id != shown.id and not within_reach(partner, thing.course.direction)
+
+        self._alike = ColorSearch(shown.color, self._config, eligible), memory.t + ALIKE_SEARCH_S
+
+    def _find_alike(self, search: ColorSearch, until: float, memory: WorkingMemory, gaze: Gaze) -> Goal:
+        if self._alike_look is None:
+            focus = search.step(memory, gaze)
+            if focus and search.found:
+                self._alike_look = Look(focus, memory.t)
+            elif memory.t > until or (search.exhausted and not self._config.camera_turns):
+                self.outcome = Event.FOUND
+            return Goal.for_color(focus, search.wanted)
+        if self._alike_look.held_s(memory, gaze) >= FIXATES_S:
+            self.outcome = Event.FOUND
+        return Goal.for_color(self._alike_look.focus, search.wanted)

@@ -1,0 +1,131 @@
+"""The attention schema (Lanillos 2015, section IV-B): whose attention is where, and what it would take to move it.
+
+The robot and each person are described alike, by a focus and a goal, in the robot's own frame.
+"""
+
+import math
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from attentiond.config import Config
+from attentiond.geometry import Direction
+from attentiond.interaction.state_machine import Evidence
+from attentiond.interaction.tables import Emission
+from attentiond.memory.deixis import Candidates, follow, likely_range_m
+from attentiond.memory.engagement import WALKING_M_S
+from attentiond.messages.memories import Person, Thing, WorkingMemory
+from attentiond.ray import Ray, unit
+
+ADDRESSED_S = 5.0
+"""A gesture is meant for the robot if they looked at it this lately."""
+OSTENSIVE_S, OSTENSIVE_LEVEL = 0.9, 0.35
+"""A look is meant for the robot only if it comes straight after holding its eye."""
+GAZE_HELD_S = 0.25
+MIN_GAZE_SHIFT_DEG = 12.0
+FOLLOWED_CHANCE = 0.12
+
+CLEAR_OF_DEG = 10.0
+"""A head's aim cannot be read more finely than this."""
+MIN_RESPONSE = 0.08
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """An act by which a person directs attention."""
+
+    kind: Literal["gaze", "pointing", "showing"]
+    since_t: float
+    ray: Ray | None = None
+    also: Ray | None = None
+    """The gaze of somebody who points."""
+    shown: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AttentionState:
+    goal: Emission
+    focus: int | None
+    """A person's or a thing's id."""
+
+
+def cue_of(person: Person, t: float, reads_gaze: bool) -> Cue | None:
+    attention = person.attention
+    looks_away = reads_gaze and attention.contact is not None and attention.contact < 0.5
+    gaze = attention.gaze if looks_away else None
+    if t - attention.contact_t > ADDRESSED_S or attention.speed_m_s > WALKING_M_S:
+        return None
+    if attention.showing:
+        return Cue("showing", attention.showing_since_t, shown=attention.showing.id)
+    if attention.pointing:
+        return Cue("pointing", attention.pointing.since_t, attention.pointing, gaze)
+    # An arm that is on its way will say more than the eyes do.
+    if gaze is None or attention.gesturing or attention.level < OSTENSIVE_LEVEL:
+        return None
+    ostensive = gaze.since_t - attention.contact_t < OSTENSIVE_S and gaze.t - gaze.since_t >= GAZE_HELD_S
+    shifted = gaze.direction @ unit(-gaze.origin_m) < math.cos(math.radians(MIN_GAZE_SHIFT_DEG))
+    return Cue("gaze", attention.contact_t, gaze) if ostensive and shifted else None
+
+
+def shares_focus(person: Person, own: AttentionState, memory: WorkingMemory) -> bool:
+    """Whether they look at the thing that the robot looks at."""
+    attention = person.attention
+    if own.focus is None or attention.gaze is None or attention.contact is None or attention.contact > 0.5:
+        return False
+    guess = follow(attention.gaze, person.id, Candidates(memory), memory.map)
+    return guess.chances.get(own.focus, 0.0) > FOLLOWED_CHANCE
+
+
+def evidence_of(person: Person, t: float, cue: Cue | None, follows: bool) -> Evidence | None:
+    """What they seem to be doing, as soft evidence. None while the robot cannot see them."""
+    contact = person.attention.contact
+    if person.box is None or contact is None:
+        return None
+    if follows:
+        return {Emission.GF: 0.7, Emission.DF: 0.3}
+    if cue is not None:
+        return {Emission.DF: 1.0}
+    if contact < 0.5 and t - person.attention.contact_t < OSTENSIVE_S:
+        return {Emission.EN: 0.35, Emission.DF: 0.35, Emission.FV: 0.3}  # too soon to say what this look is
+    return {Emission.EN: contact, Emission.FV: 1 - contact}
+
+
+def predicted_response(partner: Person, thing: Thing, memory: WorkingMemory, config: Config) -> float:
+    """The chance that, were the robot to look at a thing, the partner would be seen to look at it too."""
+    direction, head = thing.course.direction, config.head
+    if not (
+        head.pan.min_deg <= direction.azimuth_deg <= head.pan.max_deg
+        and head.tilt.min_deg <= direction.elevation_deg <= head.tilt.max_deg
+    ):
+        return 0.0
+    from_face_deg = direction.angle_to(partner.course.direction)
+    to_thing = unit(direction.vector() * likely_range_m(thing) - partner.face_m)
+    in_front = float(np.interp(to_thing @ unit(-partner.face_m), (-0.6, 0.0), (0.1, 1.0)))
+    rivals = sum(
+        other.conspicuity**2 for other in memory.things if other.course.direction.angle_to(direction) < CLEAR_OF_DEG
+    )
+    singled_out = thing.conspicuity**2 / (rivals + 1e-6) if from_face_deg > CLEAR_OF_DEG else 0.0
+    seen_to = 1.0 if not config.camera_turns or _in_view_from(direction, partner, memory) else 0.7
+    return thing.conspicuity**2 * in_front * singled_out * seen_to
+
+
+def best_to_share(partner: Person, memory: WorkingMemory, config: Config, tried: Container[int]) -> Thing | None:
+    responses = [
+        (predicted_response(partner, thing, memory, config) * (0.25 if thing.id in tried else 1.0), thing)
+        for thing in memory.things
+        if thing.conspicuity**2 > MIN_RESPONSE
+    ]
+    response, thing = max(responses, key=lambda pair: pair[0], default=(0.0, None))
+    return thing if response > MIN_RESPONSE else None
+
+
+def _in_view_from(aim: Direction, partner: Person, memory: WorkingMemory) -> bool:
+    view, face = memory.view, partner.course.direction
+    across_deg, down_deg = (
+        0.85 * math.degrees(math.atan2(side / 2, view.focal_px)) for side in (view.width, view.height)
+    )
+    return (
+        abs(aim.azimuth_deg - face.azimuth_deg) < across_deg and abs(aim.elevation_deg - face.elevation_deg) < down_deg
+    )

@@ -1,0 +1,139 @@
+"""The joint-attention state machine: two Bayesian filters, over the partner's state and the robot's own.
+
+These are equations 3 to 5 of Lanillos 2015, read as hidden Markov filters with exponential dwell times.
+"""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from attentiond.arrays import Array
+from attentiond.geometry import clamp
+from attentiond.interaction import tables
+from attentiond.interaction.tables import Emission, Event, State
+
+Evidence = Mapping[Emission, float]
+"""How likely the partner is to be doing each thing. The values sum to 1."""
+
+STATES = tuple(State)
+EVIDENCE_S = 0.1
+"""Looks this far apart count as independent, so that a faster camera makes the filter no more sure."""
+DOUBT_S = 1.0
+"""The robot knows which state it is in, so a move that was begun and not borne out fades this fast."""
+
+FIRST_PATIENCE_S, MIN_PATIENCE_S, MAX_PATIENCE_S = 4.5, 0.1, 40.0
+PATIENCE_GAIN = 0.3
+THEIR_MOVE_S = 2.5
+"""Somebody who has just caught the robot's eye always gets this long to show it something."""
+
+
+def _row(chances: Mapping[State, float]) -> list[float]:
+    return [chances.get(state, 0.0) for state in STATES]
+
+
+_DWELL_S = np.array(_row(tables.PARTNER_DWELL_S))
+_EMISSIONS = np.array([[tables.PARTNER_EMISSIONS[state][emission] for emission in Emission] for state in STATES])
+_FORWARD = {own: np.array([_row(tables.FORWARD_MODEL[state][own]) for state in STATES]) for own in Emission}
+_MOVES = {state: [move for move in tables.MOVES if move.source is state] for state in STATES}
+
+
+class PartnerFilter:
+    """The belief about the partner's state (equations 4 and 5)."""
+
+    def __init__(self, state: State = State.WAIT) -> None:
+        self._belief: Array = np.array(_row({state: 1.0}))
+
+    @property
+    def belief(self) -> dict[State, float]:
+        return dict(zip(STATES, self._belief.tolist(), strict=True))
+
+    @property
+    def state(self) -> State:
+        return STATES[int(self._belief.argmax())]
+
+    def update(self, dt: float, own: Emission, evidence: Evidence) -> None:
+        staying = self._belief * np.exp(-dt / _DWELL_S)
+        predicted = staying + (self._belief - staying) @ _FORWARD[own]
+        likelihood = _EMISSIONS @ [evidence.get(emission, 0.0) for emission in Emission]
+        posterior = predicted * likelihood ** min(dt / EVIDENCE_S, 1.0)
+        self._belief = posterior / posterior.sum()
+
+
+class Initiative:
+    """How long the robot waits before it leads. The wait adapts until it starts the wanted share of exchanges."""
+
+    def __init__(self, share: float) -> None:
+        self._share = share
+        self._patience_s = FIRST_PATIENCE_S
+        self._waited_s = 0.0
+
+    def due(self, dt: float) -> bool:
+        self._waited_s += dt
+        return self._share > 0 and self._waited_s >= self._patience_s
+
+    def hold_back(self, seconds: float) -> None:
+        self._waited_s = min(self._waited_s, self._patience_s - seconds)
+
+    def restart(self) -> None:
+        self._waited_s = 0.0
+
+    def count(self, by_robot: bool) -> None:
+        change = math.exp(PATIENCE_GAIN * (by_robot - self._share))
+        self._patience_s = clamp(self._patience_s * change, MIN_PATIENCE_S, MAX_PATIENCE_S)
+
+
+class StateMachine:
+    def __init__(self, initiative: float) -> None:
+        self.state = State.WAIT
+        self.partner = PartnerFilter()
+        self.initiative = Initiative(initiative)
+        self._age_s = 0.0
+        self._pull: dict[State, float] = {}
+        """The belief that the robot should by now have moved to each other state."""
+
+    def step(
+        self, dt: float, evidence: Evidence | None, own: Emission, outcome: Event | None = None, can_lead: bool = True
+    ) -> State:
+        """`evidence` is None while the partner is out of view, and `own` is what the robot has been doing."""
+        if evidence is not None:
+            self.partner.update(dt, own, evidence)
+        triggers: dict[State | Event, float] = dict(self.partner.belief.items()) if evidence is not None else {}
+        triggers[Event.INITIATIVE] = self.initiative.due(dt) and can_lead
+        if outcome is not None:
+            triggers[outcome] = 1.0
+        self._age_s += dt
+        state = self._most_probable(dt, triggers)
+        if state is not self.state:
+            self._enter(state, outcome)
+        return self.state
+
+    def reset(self) -> None:
+        """Start afresh, as with a new partner."""
+        self._enter(State.WAIT, None)
+        self.partner = PartnerFilter()
+        self.initiative.restart()
+
+    def _most_probable(self, dt: float, triggers: Mapping[State | Event, float]) -> State:
+        """Equation 3."""
+        pull = {state: belief * math.exp(-dt / DOUBT_S) for state, belief in self._pull.items()}
+        for move in _MOVES[self.state]:
+            flow = (1 - sum(pull.values())) * -math.expm1(-dt * move.rate_hz * triggers.get(move.trigger, 0.0))
+            pull[move.target] = pull.get(move.target, 0.0) + flow
+        self._pull = pull
+        remains = math.exp(-self._age_s / tables.OWN_DWELL_S.get(self.state, math.inf))
+        posterior = {state: remains * belief for state, belief in pull.items()}
+        posterior[State.WAIT] = posterior.get(State.WAIT, 0.0) + 1 - remains
+        posterior[self.state] = remains * (1 - sum(pull.values()))
+        return max(posterior, key=posterior.__getitem__)
+
+    def _enter(self, state: State, outcome: Event | None) -> None:
+        before, self.state, self._age_s, self._pull = self.state, state, 0.0, {}
+        if outcome is not None:
+            self.partner = PartnerFilter(State.AJA if outcome is Event.FOUND else State.WAIT)
+        if state is State.IA or (before is State.VS and outcome is Event.FOUND):
+            self.initiative.count(by_robot=state is State.IA)
+        if state is State.RA:
+            self.initiative.hold_back(THEIR_MOVE_S)
+        if State.AJA in (before, state) or before in (State.IA, State.SHARE):
+            self.initiative.restart()

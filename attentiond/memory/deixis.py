@@ -1,0 +1,158 @@
+"""What a gaze or a finger is aimed at.
+
+One camera gives no depth, so each candidate is tried at every range that its size and the floor allow, and scored by
+its conspicuity and by the angle at which the ray misses it there. Two rivals stand against the candidates: something
+in a part of the ray's arc that the robot has not seen, and nothing at all.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from attentiond.arrays import Array
+from attentiond.geometry import TYPICAL_DISTANCE_M, Direction
+from attentiond.memory import grid
+from attentiond.messages.memories import EgocentricMap, Referent, Thing, WorkingMemory
+from attentiond.ray import Ray
+
+RANGES_M = np.geomspace(0.5, 7.0, 28)
+USUAL_SIZE_M, LOG_SIZE_SIGMA = 0.14, 0.45
+"""Of the things that people show each other."""
+KNOWN_LOG_RANGE_SIGMA = 0.15
+PERSON_WEIGHT = 2.0
+"""Beside 1 for a wholly conspicuous thing."""
+FLOOR_SIGMA_M = 0.15
+NEARBY_M = 2.5
+"""People mostly refer to things within this distance of themselves."""
+AT_HAND_M = 0.35
+
+UNSEEN_PER_DEG2 = 3e-4
+"""How thickly conspicuous things stand, as a person sees them, where the robot has not looked."""
+NOTHING_PER_DEG2 = 2e-5
+ARC_M = np.geomspace(0.45, 4.0, 10)
+ARC_SHARES = np.exp(-0.5 * (np.log(ARC_M / 1.4) / 0.55) ** 2)
+FAN = np.array(((0, 0), (1.2, 0), (-1.2, 0), (0, 1.2), (0, -1.2)))
+"""Rays around the measured one, in sigmas, that stand for its error."""
+UNRELATED = 0.2
+"""The weight left to a candidate that a second ray, such as the gaze of somebody who points, does not bear out."""
+
+
+class Candidate(NamedTuple):
+    """Something that can be referred to."""
+
+    referent: Referent
+    weight: float
+    range_m: float
+    log_range_sigma: float
+
+
+def _candidates(memory: WorkingMemory) -> Iterator[Candidate]:
+    for thing in memory.things:
+        referent = Referent("object", thing.id, thing.name, thing.course.direction, 0.0)
+        yield Candidate(referent, thing.conspicuity**2, likely_range_m(thing), LOG_SIZE_SIGMA)
+    for person in memory.people:
+        referent = Referent("person", person.id, person.name, person.course.direction, 0.0)
+        yield Candidate(referent, PERSON_WEIGHT, person.rough_distance_m, KNOWN_LOG_RANGE_SIGMA)
+    for region in memory.regions:
+        referent = Referent("place", None, region.name, region.center(memory.view), 0.0)
+        if region.position_m:
+            yield Candidate(referent, 1.0, math.hypot(*region.position_m), KNOWN_LOG_RANGE_SIGMA)
+        else:
+            yield Candidate(referent, 1.0, TYPICAL_DISTANCE_M, 2 * LOG_SIZE_SIGMA)
+
+
+def likely_range_m(thing: Thing) -> float:
+    return USUAL_SIZE_M / math.radians(max(thing.size_deg))
+
+
+class Candidates:
+    """All that can be referred to, and the places where each may be, worked out once for all rays."""
+
+    def __init__(self, memory: WorkingMemory) -> None:
+        candidates = list(_candidates(memory))
+        self.ids = np.array([candidate.referent.id or 0 for candidate in candidates])
+        self.all = candidates
+        units = np.reshape([candidate.referent.direction.vector() for candidate in candidates], (-1, 1, 3))
+        weights, ranges_m, sigmas = np.reshape([candidate[1:] for candidate in candidates], (-1, 3)).T[..., None]
+        self.points_m = units * RANGES_M[:, None]
+        likely = np.exp(-0.5 * (np.log(RANGES_M / ranges_m) / sigmas) ** 2)
+        step = math.log(RANGES_M[1] / RANGES_M[0])
+        likely *= _above(self.points_m, memory.map.gist.floor_m)
+        # Not normalised where a size fits no range at all: that is no thing to show.
+        self.priors = weights * likely / np.maximum(likely.sum(1, keepdims=True), 0.5 * sigmas / step)
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    best: Referent
+    """The likeliest candidate or, with none, the likeliest place along the ray."""
+    chances: dict[int, float]
+    """For each candidate that has an id."""
+    unseen: float
+    """The chance that the target is where the robot has not looked."""
+    unseen_at: Direction | None
+    nothing: float
+
+
+def follow(ray: Ray, whose: int, candidates: Candidates, ego_map: EgocentricMap, also: Ray | None = None) -> Guess:
+    density = 1 / (2 * math.pi * ray.across_sigma_deg * ray.along_sigma_deg)
+    points_m = candidates.points_m
+    scores = (candidates.priors * _wanted(points_m, ray) * _borne_out(points_m, also) * _fit(ray, points_m)).sum(
+        1
+    ) * density
+    scores[candidates.ids == whose] = 0
+
+    arc_m, shares = _arc(ray, ego_map.gist.floor_m)
+    hidden = shares * ego_map.unseen[grid.cells_of(arc_m)] * _borne_out(arc_m, also)
+    unseen = UNSEEN_PER_DEG2 * float(hidden.sum())
+    total = float(scores.sum()) + unseen + NOTHING_PER_DEG2
+    chances = (scores / total).tolist()
+    top = int(scores.argmax()) if len(scores) else None
+    if top is not None and scores[top] > NOTHING_PER_DEG2:
+        best = candidates.all[top].referent._replace(confidence=chances[top])
+    else:
+        best = Referent("place", None, None, _mean_direction(arc_m, shares), 0.0)
+    return Guess(
+        best=best,
+        chances={
+            one.referent.id: chance for one, chance in zip(candidates.all, chances, strict=True) if one.referent.id
+        },
+        unseen=unseen / total,
+        unseen_at=_mean_direction(arc_m, hidden) if unseen > 0 else None,
+        nothing=NOTHING_PER_DEG2 / total,
+    )
+
+
+def _fit(ray: Ray, points_m: Array) -> Array:
+    """Like a Gaussian, with longer tails: Student's t with six degrees of freedom."""
+    return (1 + ray.misfit(points_m) / 6) ** -4
+
+
+def _borne_out(points_m: Array, also: Ray | None) -> Array | float:
+    return 1.0 if also is None else (UNRELATED + _fit(also, points_m)) / (UNRELATED + 0.5)
+
+
+def _wanted(points_m: Array, ray: Ray) -> Array:
+    squared_m2 = ((points_m - ray.origin_m) ** 2).sum(-1)
+    wanted: Array = np.minimum(squared_m2 / AT_HAND_M**2, 1.0) / (1 + (squared_m2 / NEARBY_M**2) ** 2)
+    return wanted
+
+
+def _above(points_m: Array, floor_m: float) -> Array:
+    above: Array = np.exp(-0.5 * (np.minimum(points_m[..., 2] - floor_m, 0.0) / FLOOR_SIGMA_M) ** 2)
+    return above
+
+
+def _arc(ray: Ray, floor_m: float) -> tuple[Array, Array]:
+    """Points along the ray and beside it, and each one's share of the chance of holding the target."""
+    directions = ray.direction + np.radians(FAN * (ray.across_sigma_deg, ray.along_sigma_deg)) @ ray.error_axes()
+    points_m = (ray.origin_m + directions[:, None] * ARC_M[:, None]).reshape(-1, 3)
+    shares = np.tile(ARC_SHARES, len(FAN)) * _above(points_m, floor_m) + 1e-9
+    return points_m, shares / shares.sum()
+
+
+def _mean_direction(points_m: Array, weights: Array) -> Direction:
+    return Direction.of(weights @ (points_m / np.linalg.norm(points_m, axis=1, keepdims=True)))

@@ -1,0 +1,125 @@
+"""A person's line of gaze and of pointing, averaged for as long as each keeps its direction."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from attentiond.arrays import Array
+from attentiond.bodies.body import Pointing
+from attentiond.faces.face import Face
+from attentiond.geometry import View
+from attentiond.ray import Ray, cross, unit
+
+GAZE_AVERAGES_S = 0.4
+JUMP_SIGMAS, MIN_JUMP_DEG = 1.5, 9.0
+"""Two readings in a row this far from the average are a new look. One alone may be a blink."""
+MAX_GAP_S = 0.6
+GAZE_SIGMA_GROWTH = 0.1
+"""Degrees of error for each degree that the gaze is turned from the camera."""
+
+AIM_SIGMA_DEG = 3.0
+"""People do not aim their arms any better."""
+SAME_POINT_DEG = 14.0
+POINTS_FOR_S = 0.38
+"""An arm that passes through a direction in a gesture does not keep it this long."""
+POINTING_FADES_S = 1.5
+
+
+class GazeFilter:
+    def __init__(self) -> None:
+        self.ray: Ray | None = None
+        self.eye_contact: bool | None = None
+        """With the robot's face, which may be well away from its camera."""
+        self._mean = np.zeros(2)
+        self._weight = self._sigma_deg = 0.0
+        self._stray: tuple[float, Array] | None = None
+
+    def update(self, t: float, face: Face, face_m: Array, view: View) -> None:
+        if face.gaze_yaw_deg is None or face.gaze_pitch_deg is None or face.gaze_sigma_deg is None:
+            if self.ray and t - self.ray.t > MAX_GAP_S:
+                self.ray = self.eye_contact = None
+            return
+        since_t = self._average(t, np.array((face.gaze_yaw_deg, face.gaze_pitch_deg)), face.gaze_sigma_deg)
+        yaw_deg, pitch_deg = self._mean.tolist()
+        axes = _axes(face_m, view)
+        yaw, pitch = math.radians(yaw_deg), math.radians(pitch_deg)
+        direction = (math.cos(pitch) * math.cos(yaw), math.cos(pitch) * math.sin(yaw), math.sin(pitch)) @ axes
+        sigma_deg = math.hypot(self._sigma_deg, GAZE_SIGMA_GROWTH * math.hypot(yaw_deg, pitch_deg))
+        self.ray = Ray(t, since_t, face_m, direction, sigma_deg, sigma_deg)
+        ahead, right, up = (axes @ unit(-face_m)).tolist()
+        from_robot = yaw_deg - math.degrees(math.atan2(right, ahead)), pitch_deg - math.degrees(math.asin(up))
+        steadied = replace(
+            face, gaze_yaw_deg=from_robot[0], gaze_pitch_deg=from_robot[1], gaze_sigma_deg=self._sigma_deg
+        )
+        self.eye_contact = steadied.eye_contact
+
+    def _average(self, t: float, angles_deg: Array, sigma_deg: float) -> float:
+        """Take a reading into the average, and return the time at which this look began."""
+        weight, stray, self._stray = sigma_deg**-2, self._stray, None
+        if self.ray is None or t - self.ray.t > MAX_GAP_S:
+            self._mean, self._weight, self._sigma_deg = angles_deg, weight, sigma_deg
+            return t
+        if math.dist(angles_deg, self._mean) > max(JUMP_SIGMAS * sigma_deg, MIN_JUMP_DEG):
+            if stray is None:
+                self._stray = t, angles_deg
+                return self.ray.since_t
+            self._mean, self._weight, self._sigma_deg = angles_deg, weight, sigma_deg
+            return stray[0]
+        self._weight = self._weight * math.exp((self.ray.t - t) / GAZE_AVERAGES_S) + weight
+        share = weight / self._weight
+        self._mean = self._mean + share * (angles_deg - self._mean)
+        # Most of the error is the same in every frame, so the average is no surer than a reading.
+        self._sigma_deg += share * (sigma_deg - self._sigma_deg)
+        return self.ray.since_t
+
+
+def _axes(face_m: Array, view: View) -> Array:
+    """The rows point from the face to the camera, to the picture's right, and up."""
+    toward = unit(view.position_m - face_m)
+    right = unit(cross(view.rotation[:, 2], toward))
+    return np.stack((toward, right, cross(toward, right)))
+
+
+class PointingFilter:
+    def __init__(self) -> None:
+        self._ray: Ray | None = None
+        self._readings = self._misses = 0
+
+    def update(self, t: float, pointing: Pointing | None) -> None:
+        """Take in one reading of the body. A single one without the gesture does not end it."""
+        if pointing is None:
+            self._misses += 1
+            if self._misses > 1 or self.steady(t) is None:
+                self._ray = None
+            return
+        old, self._misses = self._ray, 0
+        new = Ray(
+            t,
+            t,
+            np.array(pointing.origin_m),
+            np.array(pointing.direction),
+            math.hypot(pointing.across_sigma_deg, AIM_SIGMA_DEG),
+            pointing.along_sigma_deg,
+        )
+        if old is None or t - old.t > POINTING_FADES_S or not _agree(old, new):
+            self._ray, self._readings = new, 1
+            return
+        self._readings += 1
+        share = max(1 / self._readings, 0.3)
+        direction = unit(old.direction + share * (new.direction - old.direction))
+        self._ray = replace(new, since_t=old.since_t, direction=direction)
+
+    def steady(self, t: float) -> Ray | None:
+        ray = self._ray
+        return ray if ray and ray.t - ray.since_t >= POINTS_FOR_S and t - ray.t < POINTING_FADES_S else None
+
+
+def _agree(old: Ray, new: Ray) -> bool:
+    """The picture shows a change across the arc at once. Along it, readings scatter."""
+    across, along = np.degrees(np.abs(old.error_axes() @ new.direction)).tolist()
+    return bool(
+        old.direction @ new.direction > 0
+        and across < SAME_POINT_DEG / 2
+        and along < SAME_POINT_DEG + 2 * new.along_sigma_deg
+    )

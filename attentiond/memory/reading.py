@@ -1,0 +1,111 @@
+"""Reading one person: eye contact, what they look at, point at and hold up, and how engaged they are."""
+
+import math
+from collections.abc import Sequence
+
+from attentiond.bodies.body import Body
+from attentiond.geometry import Direction
+from attentiond.memory.deixis import Candidates, follow
+from attentiond.memory.engagement import EngagementFilter, attends
+from attentiond.memory.figure import moves_arms
+from attentiond.memory.gaze import GazeFilter, PointingFilter
+from attentiond.messages.memories import Attention, Person, Referent, Thing, WorkingMemory
+from attentiond.messages.percepts import PersonSighting
+
+STALE_S = 0.7
+GESTURE_PAUSE_S = 0.7
+"""Long enough for an arm that has stopped to be read as pointing or showing."""
+SPEED_SMOOTHING_S = 0.4
+IN_HAND_M = 0.2
+CAME_WITH_HAND_S = 2.0
+"""A held thing moved, or first appeared, this shortly before the hand stopped. What is merely behind a hand did not."""
+SHOWN_FOR_S = 0.35
+STEADY_M_S = 0.3
+HELD_CONSPICUITY = 0.4
+HAND_FADES_S = 1.5
+
+
+class Reader:
+    def __init__(self) -> None:
+        self._gaze, self._pointing, self._engagement = GazeFilter(), PointingFilter(), EngagementFilter()
+        self._body: tuple[float, Body] | None = None
+        self._holding: tuple[int, float] | None = None
+        """A thing's id, and since when it has been in a raised hand."""
+        self._t: float | None = None
+        self._speed_m_s = 0.0
+        self._contact_t = self._gestured_t = -math.inf
+        self.attention = Attention()
+
+    def update(
+        self, memory: WorkingMemory, person: Person, sighting: PersonSighting | None, candidates: Candidates
+    ) -> Attention:
+        """Take in one frame. `sighting` is None if the person was not measured in it."""
+        t, ego_map = memory.t, memory.map
+        if moves_arms(person, ego_map.motion):
+            self._gestured_t = t
+        if sighting is None:
+            if t - person.course.t > STALE_S:
+                self._holding = None
+                self.attention = Attention(
+                    engagement=self._engagement.state, level=self._engagement.level, contact_t=self._contact_t
+                )
+            return self.attention
+        dt, self._t = min(t - (self._t or t), STALE_S), t
+        self._gaze.update(t, sighting.face, person.face_m, memory.view)
+        if sighting.body is not None:
+            self._body = t, sighting.body
+            self._pointing.update(t, sighting.body.pointing)
+        holding = self._held(t, memory.things)
+        gaze, pointing = self._gaze.ray, None if self._holding else self._pointing.steady(t)
+        contact = attends(self._gaze.eye_contact, sighting.face)
+        if contact > 0.5:
+            self._contact_t = t
+        speed_m_s = math.radians(person.course.speed_deg_s) * person.rough_distance_m
+        self._speed_m_s += (speed_m_s - self._speed_m_s) * -math.expm1(-dt / SPEED_SMOOTHING_S)
+        self._engagement.update(dt, 1.0 if pointing or holding else contact, person.rough_distance_m, self._speed_m_s)
+
+        if self._gaze.eye_contact:
+            looking_at: Referent | None = Referent("robot", None, None, Direction(0.0, 0.0), contact)
+        else:
+            looking_at = follow(gaze, person.id, candidates, ego_map).best if gaze else None
+        averted = None if contact > 0.5 else gaze
+        self.attention = Attention(
+            engagement=self._engagement.state,
+            level=self._engagement.level,
+            eye_contact=self._gaze.eye_contact,
+            contact=contact,
+            contact_t=self._contact_t,
+            speed_m_s=self._speed_m_s,
+            gesturing=t - self._gestured_t < GESTURE_PAUSE_S,
+            gaze=gaze,
+            pointing=pointing,
+            looking_at=looking_at,
+            pointing_at=follow(pointing, person.id, candidates, ego_map, averted).best if pointing else None,
+            showing=holding,
+            showing_since_t=self._holding[1] if self._holding else t,
+        )
+        return self.attention
+
+    def _held(self, t: float, things: Sequence[Thing]) -> Referent | None:
+        """The thing in a raised hand, once it has been held still for a moment."""
+        body = self._body[1] if self._body and t - self._body[0] < HAND_FADES_S else None
+        held_id = self._holding[0] if self._holding else None
+        found = []
+        for hand in body.hands if body else ():
+            direction, distance_m = Direction.of(hand.center_m), math.hypot(*hand.center_m)
+            for thing in things if hand.raised else ():
+                came = thing.id == held_id or t - max(thing.moved_t, thing.first_t) < CAME_WITH_HAND_S
+                if came and thing.conspicuity > HELD_CONSPICUITY and t - thing.course.t < STALE_S:
+                    apart_m = math.radians(direction.angle_to(thing.course.direction)) * distance_m
+                    steady = math.radians(thing.course.speed_deg_s) * distance_m < STEADY_M_S
+                    if apart_m < IN_HAND_M and (steady or thing.id == held_id):
+                        found.append((thing.conspicuity * (1.5 - apart_m / IN_HAND_M), thing))
+        if not found:
+            self._holding = None
+            return None
+        score, thing = max(found, key=lambda pair: pair[0])
+        if self._holding is None or thing.id != held_id:
+            self._holding = thing.id, t
+        if t - self._holding[1] < SHOWN_FOR_S:
+            return None
+        return Referent("object", thing.id, thing.name, thing.course.direction, min(score, 1.0))
