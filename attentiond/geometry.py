@@ -139,6 +139,13 @@ class View:
     def axis(self) -> Direction:
         return Direction.of(self.rotation[:, 0])
 
+    @property
+    def half_fov_deg(self) -> tuple[float, float]:
+        """Across and down."""
+        return math.degrees(math.atan2(self.width / 2, self.focal_px)), math.degrees(
+            math.atan2(self.height / 2, self.focal_px)
+        )
+
     def ray(self, x: float, y: float) -> Array:
         """The unit vector, in base axes, from the camera through a pixel."""
         left, up = self.width / 2 - x, self.height / 2 - y

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from attentiond.arrays import Array
-from attentiond.bodies.foreshortening import Pivot, unit
+from attentiond.bodies.foreshortening import Pivot
 from attentiond.bodies.landmarks import LEFT, RIGHT, ArmIndices, Landmarks
 from attentiond.geometry import View
+from attentiond.ray import unit
 
 UP = np.array((0.0, 0.0, 1.0))
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from attentiond.arrays import Array
+from attentiond.ray import unit
 
 LEANS_DEG = np.arange(-69.5, 90.0)
 """Toward the camera."""
@@ -28,10 +29,6 @@ FLAT_DEG, FLAT_SIGMA_DEG, NETWORK_SIGMA_DEG, NETWORK_RIGHT_SHARE = 3.0, 8.0, 25.
 """On simulated people the network's lean is either about `FLAT_DEG`, whatever the truth, or roughly right."""
 SLACK = 0.9
 """A limb that looks this share of its length may lie flat. Without it, all noise would read as depth."""
-
-
-def unit(vector: Array) -> Array:
-    return vector / (math.hypot(*vector.tolist()) + 1e-12)
 
 
 class Pivot(NamedTuple):

@@ -12,8 +12,9 @@ from attentiond.arrays import Array
 from attentiond.bodies.arms import UP, UPPER_ARM_SHARE, Arm, Joint
 from attentiond.bodies.body import Pointing
 from attentiond.bodies.fingers import Finger
-from attentiond.bodies.foreshortening import Mark, Pivot, depth_m, find_lean, unit
+from attentiond.bodies.foreshortening import Mark, Pivot, depth_m, find_lean
 from attentiond.networks import sigmoid
+from attentiond.ray import unit
 
 MIN_PROMISE, FULL_PROMISE = 0.15, 0.3
 """Below the first a finger counts for nothing, and above the second for all that it is worth."""

@@ -24,7 +24,7 @@ class Face:
     head_pitch_deg: float | None = None
     head_sigma_deg: float | None = None
     gaze_yaw_deg: float | None = None
-    """Head and eyes together. Where the irises cannot be seen it is the head's angle, with a wider sigma."""
+    """Head and eyes together. Where the irises cannot be seen it is inferred from the head, with a wider sigma."""
     gaze_pitch_deg: float | None = None
     gaze_sigma_deg: float | None = None
     metres_per_px: float | None = None

@@ -41,8 +41,9 @@ SIGMA_DEG = 3.5
 SIGMA_DEG_PX = 110.0
 """Divided by the face's width."""
 SIGMA_PER_HEAD_DEG = 0.1
-EYES_IN_HEAD_SIGMA_DEG = 15.0
-"""How far unseen eyes may be turned: they cover 20 to 60% of a gaze shift."""
+EYES_PER_HEAD, EYES_IN_HEAD_SIGMA_DEG = 0.55, 11.0
+"""The eyes cover 20 to 60% of a gaze shift, and the head the rest."""
+USUAL_EYE_RANGE_DEG = 22.0, 15.0
 
 
 class EyeFeatures(NamedTuple):
@@ -59,7 +60,12 @@ def irises_show(mesh: Mesh, head: Angles) -> bool:
 
 
 def from_head(head: Angles) -> Angles:
-    return head._replace(sigma_deg=math.hypot(head.sigma_deg, EYES_IN_HEAD_SIGMA_DEG))
+    """The gaze when the eyes cannot be seen. They usually go further the way that the head has turned."""
+    yaw_deg, pitch_deg = (
+        angle + clamp(EYES_PER_HEAD * angle, -most, most)
+        for angle, most in zip(head[:2], USUAL_EYE_RANGE_DEG, strict=True)
+    )
+    return Angles(yaw_deg, pitch_deg, math.hypot(head.sigma_deg, EYES_IN_HEAD_SIGMA_DEG))
 
 
 def eye_features(picture: Pyramid, mesh: Mesh, eyes: Eyes) -> EyeFeatures:

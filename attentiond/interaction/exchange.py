@@ -66,7 +66,7 @@ class Exchange:
         before = machine.state
         evidence = schema.evidence_of(partner, t, cue, follows)
         if machine.step(dt, evidence, self.own.goal, outcome, self._can_lead(partner, t)) is not before:
-            self._begin(before, memory, partner, cue, gaze)
+            self._begin(memory, partner, cue, gaze)
         goal = self._play(memory, partner, cue, follows, gaze)
         return replace(goal, absorption=ABSORPTION[machine.state])
 
@@ -94,10 +94,11 @@ class Exchange:
         willing = attention.engagement is Engagement.ENGAGED and partner.alive and t - self._restless_t > SETTLED_S
         return willing and self._config.head.driver != "none"
 
-    def _begin(self, before: State, memory: WorkingMemory, partner: Person, cue: Cue | None, gaze: Gaze) -> None:
-        state, t, self._act = self.machine.state, memory.t, None
-        if before in (State.VS, State.SHARE):
+    def _begin(self, memory: WorkingMemory, partner: Person, cue: Cue | None, gaze: Gaze) -> None:
+        state, t = self.machine.state, memory.t
+        if isinstance(self._act, Following | Leading):
             self._answered_t = t
+        self._act = None
         if state is State.VS and cue is not None:
             self._act = Following(cue, self._config)
         elif state is State.SHARE and (thing := schema.best_to_share(partner, memory, self._config, self._tried)):
@@ -123,7 +124,7 @@ class Exchange:
             return Goal(act.focus, ANY_OBJECT)
         if state in (State.VS, State.SHARE):  # with nothing to act on
             self.machine.step(0.1, None, self.own.goal, Event.LOST)
-            self._begin(state, memory, partner, None, gaze)
+            self._begin(memory, partner, None, gaze)
             state = self.machine.state
         self.own = AttentionState(OWN_EMISSION[state], self.own.focus if state is State.AJA else None)
         return Goal() if state is State.WAIT else Goal(focus_on(partner, memory.t, REASONS[state]))

@@ -1,9 +1,10 @@
 """The state VS: find what the partner looks at, points at or shows, and look at it."""
 
 from attentiond.config import Config
+from attentiond.geometry import Direction, clamp
 from attentiond.interaction.goals import ANY_OBJECT, Goal
 from attentiond.interaction.look import SCAN_S, Look
-from attentiond.interaction.schema import Cue
+from attentiond.interaction.schema import CLEAR_OF_DEG, Cue
 from attentiond.interaction.search import ColorSearch
 from attentiond.interaction.tables import Event
 from attentiond.memory.deixis import Candidates, follow
@@ -15,7 +16,13 @@ from attentiond.motion.selection import focus_on
 
 FIXATES_S = 0.7
 MAX_SCANS = 3
-SWITCH_ODDS = 1.5
+SURE = 0.6
+SCAN_ODDS = {"gaze": 1.0, "pointing": 0.5}
+"""The robot looks along the arc first if an unseen target is this likely, beside the best one that it has seen.
+A look is over sooner than a gesture, and so leaves less time to make sure."""
+SHORT_SHARES = 0.4, 0.6
+"""Of half the field of view, across and down."""
+SWITCH_ODDS = 2.0
 """On the way to one thing, another must become this much likelier to take its place."""
 ALIKE_SEARCH_S = 7.5
 STRENGTH = {"gaze": 0, "pointing": 1, "showing": 2}
@@ -42,34 +49,31 @@ class Following:
         if self.cue.shown is not None:
             self._look_at(memory.find(self.cue.shown), memory, partner)
         elif not held_s or self._scanning:
-            self._follow_ray(memory, partner, held_s)
+            self._follow_ray(memory, partner, held_s, gaze)
         if self._look and not self._scanning and self._look.held_s(memory, gaze) >= FIXATES_S:
             self._finish(memory, partner)
         return Goal(self._look.focus if self._look else focus_on(partner, memory.t, "gives a cue"), ANY_OBJECT)
 
-    def _follow_ray(self, memory: WorkingMemory, partner: Person, held_s: float) -> None:
+    def _follow_ray(self, memory: WorkingMemory, partner: Person, held_s: float, gaze: Gaze) -> None:
+        """Look at the likeliest target, unless it may well be somewhere along the arc that the robot has not seen."""
         assert self.cue.ray is not None
         guess = follow(self.cue.ray, partner.id, Candidates(memory), memory.map, self.cue.also)
         best, t = guess.best, memory.t
-        can_scan = self._config.camera_turns and self._scans < MAX_SCANS
-        unseen = guess.unseen if can_scan or self._scanning else 0.0
-        if best.confidence > max(unseen, guess.nothing):
-            if best.confidence > SWITCH_ODDS * guess.chances.get(self.target or 0, 0.0):
-                if best.id is not None:
-                    self._look_at(memory.find(best.id), memory, partner)
-                elif self._look is None or self._scanning:
-                    reason = f"{best.name} is what person {partner.id} {VERB[self.cue.kind]}"
-                    self._look, self._scanning = Look(Focus(Kind.PLACE, best.direction, None, reason), t), False
-        elif self._look is None or held_s >= SCAN_S or not self._scanning:
-            if can_scan and guess.unseen_at is not None and guess.unseen > guess.nothing:
-                reason = f"searching along the {self.cue.kind} of person {partner.id}"
-                self._look, self.target = Look(Focus(Kind.PLACE, guess.unseen_at, None, reason), t), None
-                self._scanning, self._scans = True, self._scans + 1
-            elif best.confidence > guess.nothing:
-                self._scanning, self._scans = False, MAX_SCANS
-                self._look = None
-            else:
-                self.outcome = Event.LOST
+        doubts = guess.unseen > max(guess.nothing, best.confidence * SCAN_ODDS[self.cue.kind]) and self.target is None
+        if self._scanning and held_s < SCAN_S and (doubts or best.confidence < SURE):
+            return
+        if doubts and guess.unseen_at and self._config.camera_turns and self._scans < MAX_SCANS:
+            reason = f"searching along the {self.cue.kind} of person {partner.id}"
+            self._look = Look(Focus(Kind.PLACE, _to_see(guess.unseen_at, memory, gaze), None, reason), t)
+            self._scanning, self._scans = True, self._scans + 1
+        elif best.confidence < guess.nothing:
+            self.outcome = self.outcome if self.target else Event.LOST
+        elif best.id is None:
+            if self._look is None or self._scanning:
+                reason = f"{best.name} is what person {partner.id} {VERB[self.cue.kind]}"
+                self._look, self._scanning = Look(Focus(Kind.PLACE, best.direction, None, reason), t), False
+        elif best.confidence > SWITCH_ODDS * guess.chances.get(self.target or 0, 0.0):
+            self._look_at(memory.find(best.id), memory, partner)
 
     def _look_at(self, target: Person | Thing | None, memory: WorkingMemory, partner: Person) -> None:
         if target is not None and target.id != self.target:
@@ -103,3 +107,16 @@ class Following:
         if self._alike_look.held_s(memory, gaze) >= FIXATES_S:
             self.outcome = Event.FOUND
         return Goal.for_color(self._alike_look.focus, search.wanted)
+
+
+def _to_see(place: Direction, memory: WorkingMemory, gaze: Gaze) -> Direction:
+    """An aim that brings a place well into view. It stops short, and off any thing, lest it be taken for the answer."""
+    here, view = gaze.line_of_sight, memory.view
+    across_deg, down_deg = (share * half for share, half in zip(SHORT_SHARES, view.half_fov_deg, strict=True))
+    aside_deg = clamp(here.azimuth_deg - place.azimuth_deg, -across_deg, across_deg)
+    aim = place.moved(
+        aside_deg, clamp(max(here.elevation_deg, CLEAR_OF_DEG) - place.elevation_deg, -down_deg, down_deg)
+    )
+    things = [thing.course.direction for thing in memory.things if thing.conspicuity > 0.5]
+    aims = (aim.moved(0.0, up_deg) for up_deg in (0.0, CLEAR_OF_DEG, -CLEAR_OF_DEG))
+    return max(aims, key=lambda one: min((CLEAR_OF_DEG, *map(one.angle_to, things))))

@@ -1,5 +1,6 @@
 """Manners: the mode that a client chose, glances at newcomers, and not staring."""
 
+import math
 import random
 from dataclasses import replace
 
@@ -24,6 +25,8 @@ MUTUAL_GAZE_S, AVERTS_S = (5.0, 7.0), 0.7
 """A listener looks away for about one second in seven, the turn of the head included."""
 AVERT_ASIDE_DEG, AVERT_DOWN_DEG = (7.0, 11.0), 4.0
 """Little enough to keep the partner in view."""
+HANDS_BELOW_FACE_M = 0.6
+HANDS_S, HANDS_EVERY_S = 1.3, 8.0
 STILL_DEG_S = 5.0
 DROOPS_DEG = -25.0
 
@@ -40,7 +43,7 @@ class Manners:
         self._aside: tuple[Look, float] | None = None
         self._random = random.Random(0)
         self._gazed_at: int | None = None
-        self._avert_t = 0.0
+        self._avert_t = self._hands_t = 0.0
 
     @property
     def partner(self) -> int | None:
@@ -98,13 +101,15 @@ class Manners:
             if look.held_s(memory, gaze) < dwell_s:
                 return replace(goal, focus=look.focus)
             self._aside = self._gazed_at = None
-        if partner is None:
+        if not isinstance(partner, Person):
             return goal
         if self._gazed_at != partner.id or partner.course.speed_deg_s > STILL_DEG_S:
             self._gazed_at, self._avert_t = partner.id, t + self._random.uniform(*MUTUAL_GAZE_S)
         if self.mode == "glance_and_return" and (newcomer := self._newcomer(memory, partner.id)):
             self._greeted.add(newcomer.id)
             self._aside = Look(focus_on(newcomer, t, "has just come in"), t), GLANCE_S
+        elif self.mode == "glance_and_return" and t >= self._hands_t and (hands := self._hidden_hands(partner, memory)):
+            self._aside, self._hands_t = (Look(hands, t), HANDS_S), t + HANDS_EVERY_S
         elif t >= self._avert_t and self._config.social.avert_gaze:
             aside_deg = self._random.choice((-1, 1)) * self._random.uniform(*AVERT_ASIDE_DEG)
             away = partner.course.direction.moved(aside_deg, -AVERT_DOWN_DEG)
@@ -113,6 +118,15 @@ class Manners:
                 AVERTS_S,
             )
         return replace(goal, focus=self._aside[0].focus) if self._aside else goal
+
+    def _hidden_hands(self, partner: Person, memory: WorkingMemory) -> Focus | None:
+        """Somebody close by gestures below the picture's edge. A look that takes in their hands keeps their face."""
+        half_deg, attention = memory.view.half_fov_deg[1], partner.attention
+        cut_off = math.degrees(math.atan2(HANDS_BELOW_FACE_M, partner.rough_distance_m)) > half_deg
+        if not (cut_off and attention.gesturing and self._config.camera_turns):
+            return None
+        lower = partner.course.direction.moved(0.0, -half_deg / 2)
+        return Focus(Kind.PLACE, lower, None, f"the hands of person {partner.id} are moving")
 
     def _newcomer(self, memory: WorkingMemory, partner: int) -> Person | None:
         since_t = max(memory.t - NEWCOMER_S, self._met[partner] + ALREADY_THERE_S)

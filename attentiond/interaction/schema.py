@@ -79,7 +79,7 @@ def shares_focus(person: Person, own: AttentionState, memory: WorkingMemory) -> 
 
 
 def evidence_of(person: Person, t: float, cue: Cue | None, follows: bool) -> Evidence | None:
-    """What they seem to be doing, as soft evidence. None while the robot cannot see them."""
+    """What they seem to be doing, as soft evidence. None while they are out of view, or have only just looked away."""
     contact = person.attention.contact
     if person.box is None or contact is None:
         return None
@@ -87,8 +87,8 @@ def evidence_of(person: Person, t: float, cue: Cue | None, follows: bool) -> Evi
         return {Emission.GF: 0.7, Emission.DF: 0.3}
     if cue is not None:
         return {Emission.DF: 1.0}
-    if contact < 0.5 and t - person.attention.contact_t < OSTENSIVE_S:
-        return {Emission.EN: 0.35, Emission.DF: 0.35, Emission.FV: 0.3}  # too soon to say what this look is
+    if contact < 0.5 and t - person.attention.contact_t < OSTENSIVE_S * (1 + person.attention.gesturing):
+        return None
     return {Emission.EN: contact, Emission.FV: 1 - contact}
 
 
@@ -122,10 +122,5 @@ def best_to_share(partner: Person, memory: WorkingMemory, config: Config, tried:
 
 
 def _in_view_from(aim: Direction, partner: Person, memory: WorkingMemory) -> bool:
-    view, face = memory.view, partner.course.direction
-    across_deg, down_deg = (
-        0.85 * math.degrees(math.atan2(side / 2, view.focal_px)) for side in (view.width, view.height)
-    )
-    return (
-        abs(aim.azimuth_deg - face.azimuth_deg) < across_deg and abs(aim.elevation_deg - face.elevation_deg) < down_deg
-    )
+    angles = zip(aim, partner.course.direction, memory.view.half_fov_deg, strict=True)
+    return all(abs(there - face) < 0.85 * half_deg for there, face, half_deg in angles)

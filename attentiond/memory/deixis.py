@@ -25,15 +25,14 @@ KNOWN_LOG_RANGE_SIGMA = 0.15
 PERSON_WEIGHT = 2.0
 """Beside 1 for a wholly conspicuous thing."""
 FLOOR_SIGMA_M = 0.15
-NEARBY_M = 2.5
-"""People mostly refer to things within this distance of themselves."""
+NEARBY_M, NEARBY_SHARE = 1.0, 0.5
+"""People mostly refer to things in the space that they share: within this, and this share of their distance."""
 AT_HAND_M = 0.35
 
-UNSEEN_PER_DEG2 = 3e-4
+UNSEEN_PER_DEG2 = 2.5e-4
 """How thickly conspicuous things stand, as a person sees them, where the robot has not looked."""
 NOTHING_PER_DEG2 = 2e-5
 ARC_M = np.geomspace(0.45, 4.0, 10)
-ARC_SHARES = np.exp(-0.5 * (np.log(ARC_M / 1.4) / 0.55) ** 2)
 FAN = np.array(((0, 0), (1.2, 0), (-1.2, 0), (0, 1.2), (0, -1.2)))
 """Rays around the measured one, in sigmas, that stand for its error."""
 UNRELATED = 0.2
@@ -137,7 +136,8 @@ def _borne_out(points_m: Array, also: Ray | None) -> Array | float:
 
 def _wanted(points_m: Array, ray: Ray) -> Array:
     squared_m2 = ((points_m - ray.origin_m) ** 2).sum(-1)
-    wanted: Array = np.minimum(squared_m2 / AT_HAND_M**2, 1.0) / (1 + (squared_m2 / NEARBY_M**2) ** 2)
+    nearby_m = NEARBY_M + NEARBY_SHARE * math.hypot(*ray.origin_m)
+    wanted: Array = np.minimum(squared_m2 / AT_HAND_M**2, 1.0) / (1 + (squared_m2 / nearby_m**2) ** 2)
     return wanted
 
 
@@ -150,7 +150,7 @@ def _arc(ray: Ray, floor_m: float) -> tuple[Array, Array]:
     """Points along the ray and beside it, and each one's share of the chance of holding the target."""
     directions = ray.direction + np.radians(FAN * (ray.across_sigma_deg, ray.along_sigma_deg)) @ ray.error_axes()
     points_m = (ray.origin_m + directions[:, None] * ARC_M[:, None]).reshape(-1, 3)
-    shares = np.tile(ARC_SHARES, len(FAN)) * _above(points_m, floor_m) + 1e-9
+    shares = np.tile(ARC_M, len(FAN)) * _wanted(points_m, ray) * _above(points_m, floor_m) + 1e-9
     return points_m, shares / shares.sum()
 
 

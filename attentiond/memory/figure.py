@@ -16,7 +16,8 @@ RESTING_HANDS_M = 0.42
 HOLDING_M = 0.55
 ARM_REACH_M = 0.95
 TO_THE_FLOOR_M = 1.7
-LARGEST_HELD_M = 0.27
+LARGEST_HELD_M = 0.3
+SKIN_HUE_DEG = 28.0
 
 
 def offset_m(person: Person, direction: Direction) -> tuple[float, float]:
@@ -55,10 +56,16 @@ def is_part_of(person: Person, patch: ProtoObject) -> bool:
         return True
     if aside > ARM_REACH_M or not -ARM_REACH_M / 2 < below < TO_THE_FLOOR_M:
         return False
-    if _alike(patch.color, person.skin, 0.07):
+    if person.skin is not None and _could_be_skin(patch.color, person.skin):
         return True
     large = math.radians(max(patch.size_deg)) * person.rough_distance_m > LARGEST_HELD_M
     return aside < HALF_SHOULDERS_M and below > 0 and (large or _alike(patch.color, person.clothes, 0.1))
+
+
+def _could_be_skin(color: Color, face: Color) -> bool:
+    """A hand is lit differently from the face, and a small one blends with what is behind it. Its hue stays."""
+    hue_deg, saturation = abs(wrap_deg(color.hue_deg - face.hue_deg)), color.saturation / max(face.saturation, 0.02)
+    return color.difference(face) < 0.07 or (hue_deg < SKIN_HUE_DEG and 0.4 < saturation < 1.45)
 
 
 def _alike(color: Color, known: Color | None, tolerance: float) -> bool:

@@ -15,11 +15,15 @@ GAZE_AVERAGES_S = 0.4
 JUMP_SIGMAS, MIN_JUMP_DEG = 1.5, 9.0
 """Two readings in a row this far from the average are a new look. One alone may be a blink."""
 MAX_GAP_S = 0.6
-GAZE_SIGMA_GROWTH = 0.1
-"""Degrees of error for each degree that the gaze is turned from the camera."""
+ALONG_SIGMA_GROWTH, MAX_ALONG_SIGMA_DEG = 0.2, 13.0
+"""Degrees of error for each degree that the gaze is turned from the camera, up to a ceiling."""
+MAX_ACROSS_SIGMA_DEG = 8.0
+"""Unseen eyes may go more or less far than the head, but they go the same way."""
 
 AIM_SIGMA_DEG = 3.0
 """People do not aim their arms any better."""
+ALONG_CAUTION = 1.4
+"""The lean of an arm is either about right or far off, which one sigma understates."""
 SAME_POINT_DEG = 14.0
 POINTS_FOR_S = 0.38
 """An arm that passes through a direction in a gesture does not keep it this long."""
@@ -45,8 +49,9 @@ class GazeFilter:
         axes = _axes(face_m, view)
         yaw, pitch = math.radians(yaw_deg), math.radians(pitch_deg)
         direction = (math.cos(pitch) * math.cos(yaw), math.cos(pitch) * math.sin(yaw), math.sin(pitch)) @ axes
-        sigma_deg = math.hypot(self._sigma_deg, GAZE_SIGMA_GROWTH * math.hypot(yaw_deg, pitch_deg))
-        self.ray = Ray(t, since_t, face_m, direction, sigma_deg, sigma_deg)
+        across_deg = min(self._sigma_deg, MAX_ACROSS_SIGMA_DEG)
+        along_deg = max(self._sigma_deg, ALONG_SIGMA_GROWTH * math.hypot(yaw_deg, pitch_deg))
+        self.ray = Ray(t, since_t, face_m, direction, across_deg, min(along_deg, MAX_ALONG_SIGMA_DEG))
         ahead, right, up = (axes @ unit(-face_m)).tolist()
         from_robot = yaw_deg - math.degrees(math.atan2(right, ahead)), pitch_deg - math.degrees(math.asin(up))
         steadied = replace(
@@ -100,7 +105,7 @@ class PointingFilter:
             np.array(pointing.origin_m),
             np.array(pointing.direction),
             math.hypot(pointing.across_sigma_deg, AIM_SIGMA_DEG),
-            pointing.along_sigma_deg,
+            ALONG_CAUTION * pointing.along_sigma_deg,
         )
         if old is None or t - old.t > POINTING_FADES_S or not _agree(old, new):
             self._ray, self._readings = new, 1

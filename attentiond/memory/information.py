@@ -1,7 +1,5 @@
 """Which view would tell the robot most: the one that covers the most entropy in the map."""
 
-import math
-
 import cv2
 import numpy as np
 
@@ -30,10 +28,7 @@ def most_informative_view(
     unknown = (_entropy(occupied(ego_map.occupancy)) / _entropy(np.array(PRIOR)) * likely / likely.max()).astype(
         np.float32
     )
-    across, down = (
-        2 * round(USEFUL_SHARE * math.degrees(math.atan2(side / 2, view.focal_px)) / grid.CELL_DEG) + 1
-        for side in (view.width, view.height)
-    )
+    across, down = (2 * round(USEFUL_SHARE * half_deg / grid.CELL_DEG) + 1 for half_deg in view.half_fov_deg)
     covered = cv2.blur(np.pad(unknown, ((0, 0), (across, across)), "wrap"), (across, down))[:, across:-across]
     turn_deg = np.degrees(np.arccos(np.clip(grid.UNIT_VECTORS.reshape(-1, 3) @ gaze.vector(), -1, 1))).reshape(
         grid.SHAPE

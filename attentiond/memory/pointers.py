@@ -53,6 +53,7 @@ class _Record:
     first_t: float
     filter: CourseFilter | None = None
     """Only while it moves."""
+    rested: Course | None = None
     moved_t: float = -math.inf
     id: int | None = None
     label: str | None = None
@@ -64,9 +65,16 @@ class _Record:
 
     def move(self, t: float, direction: Direction) -> None:
         if self.course.t < t:
-            self.filter = self.filter or CourseFilter(self.course.t, self.course.direction, PATCH_SIGMA_DEG)
+            if self.filter is None:
+                self.filter, self.rested = (
+                    CourseFilter(self.course.t, self.course.direction, PATCH_SIGMA_DEG),
+                    self.course,
+                )
             self.filter.update(t, direction)
-            self.course, self.moved_t = self.filter.course, t
+            self.course = self.filter.course
+            # Something that passes in front of a thing shifts its centre too, but not beyond its outline.
+            if self.rested and direction.angle_to(self.rested.direction) > max(self.patch.size_deg) / 2:
+                self.moved_t = t
 
     def in_flight(self, t: float) -> bool:
         return self.filter is not None and t - self.course.t < FLIGHT_S
@@ -178,7 +186,10 @@ class Pointers:
             record.filter, record.course = None, Course(t, patch.direction)
         record.color = Color(*(0.7 * old + 0.3 * new for old, new in zip(record.color, patch.color, strict=True)))
         record.saliency = (record.saliency + patch.saliency) / 2
-        record.conspicuity += 0.3 * (patch.conspicuity - record.conspicuity)
+        # Blur and the picture's edge only ever make a thing look less than it is.
+        record.conspicuity += (0.6 if patch.conspicuity > record.conspicuity else 0.1) * (
+            patch.conspicuity - record.conspicuity
+        )
         record.patch, record.misses, record.region = patch, 0, region
         record.sightings += 1
         if record.id is None and record.sightings >= SIGHTINGS_TO_LAST:

@@ -21,7 +21,8 @@ CAME_WITH_HAND_S = 2.0
 """A held thing moved, or first appeared, this shortly before the hand stopped. What is merely behind a hand did not."""
 SHOWN_FOR_S = 0.35
 STEADY_M_S = 0.3
-HELD_CONSPICUITY = 0.4
+HELD_CONSPICUITY = 0.6
+FINGER_SEEN = 0.8
 HAND_FADES_S = 1.5
 
 
@@ -89,6 +90,8 @@ class Reader:
     def _held(self, t: float, things: Sequence[Thing]) -> Referent | None:
         """The thing in a raised hand, once it has been held still for a moment."""
         body = self._body[1] if self._body and t - self._body[0] < HAND_FADES_S else None
+        if body and body.pointing and body.pointing.confidence > FINGER_SEEN and self._holding is None:
+            return None
         held_id = self._holding[0] if self._holding else None
         found = []
         for hand in body.hands if body else ():

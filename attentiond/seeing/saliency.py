@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from attentiond.arrays import Array, frozen, kernel
+from attentiond.color import Color
 from attentiond.geometry import Box, View
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.percepts import Features, ProtoObject
@@ -22,6 +23,7 @@ STRONG_SHADE = 0.15
 STRONG_ORIENTATION = 0.06
 STRONG_MOTION = 0.25
 
+VIVID_SATURATION = 0.17
 SMALL_OBJECT_PX = 20.0
 LARGE_OBJECT_SHARE = 0.05
 """Of the picture. Regions larger than this are mostly background."""
@@ -56,9 +58,15 @@ def proto_objects(
             box = Box(region[LEFT], region[TOP], region[RIGHT] - region[LEFT], region[BOTTOM] - region[TOP])
             direction = view.direction_of(region[CENTER_X] * scale, region[CENTER_Y] * scale)
             box = box.scaled(scale)
-            conspicuity = min(1.0, max(features.color_contrast * 1.25, 0.45 * features.intensity))
+            conspicuity = _conspicuity(features, color)
             objects.append(ProtoObject(box, direction, view.size_deg(box), color, features, conspicuity, saliency))
     return objects
+
+
+def _conspicuity(features: Features, color: Color) -> float:
+    """A grey patch on a coloured wall has colour contrast too, but is more often a shadow or a gap than a thing."""
+    vivid = min(color.saturation / VIVID_SATURATION, 1.0)
+    return min(1.0, max(features.color_contrast * (0.6 + vivid), 0.5 * features.intensity))
 
 
 @kernel

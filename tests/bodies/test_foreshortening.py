@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attentiond.bodies.foreshortening import Mark, Pivot, find_lean, unit
+from attentiond.bodies.foreshortening import Mark, Pivot, find_lean
 from attentiond.bodies.landmarks import crop_below
 from attentiond.geometry import Direction, View, rotation
+from attentiond.ray import unit
 
 ARM_M = 0.55
 
