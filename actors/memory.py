@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from attentiond.config import Config
+from attentiond.geometry import View
 from attentiond.memory import grid
 from attentiond.memory.activity import ActivityFilter
 from attentiond.memory.deixis import Candidates
@@ -22,6 +24,9 @@ from attentiond.messages.movements import Fixation
 from attentiond.messages.percepts import Motion, Percept, ProtoObject
 from attentiond.regions import Region
 
+SHARP_DEG_S = 30.0
+"""A faster turn blurs small things away."""
+
 
 class Memory:
     def __init__(self, config: Config) -> None:
@@ -34,6 +39,7 @@ class Memory:
         self._set = AttentionalSet.of(config.weights, config.valences)
         self._regions = config.regions
         self._labelled: dict[str, Region] = {}
+        self._taken_in: tuple[float, View] | None = None
         self._focus: Focus | None = None
         self._places: tuple[Place, ...] = ()
 
@@ -60,6 +66,9 @@ class Memory:
         t, view, regions = percept.t, percept.view, (*self._regions, *self._labelled.values())
         yield from self._people.update(t, view, percept.people, self._activity.motion)
         people = self._people.known(view, self._set, self._inhibition)
+        for person in people:
+            if person.id not in self._readers:
+                self._pointers.disown(partial(is_part_of, person))
         self._pointers.follow(t, view, percept.followed)
         if percept.proto_objects is not None:
             self._take_in(percept, percept.proto_objects, people, regions)
@@ -81,7 +90,9 @@ class Memory:
         for person in people:
             face_deg = math.degrees(FACE_BOX_M / person.rough_distance_m)
             blobs.append(Blob(person.course.direction, (face_deg, face_deg), person.saliency, person.distance_m))
-        self._occupancy.update(t, grid.cells_in(view), blobs)
+        then, before = self._taken_in or (t, view)
+        self._taken_in = t, view
+        self._occupancy.update(t, grid.cells_in(view), blobs, view.turn_from(before) <= SHARP_DEG_S * (t - then) + 0.1)
 
     def _read_people(self, memory: WorkingMemory, percept: Percept) -> Iterator[object]:
         sightings = {sighting.track: sighting for sighting in percept.people}

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from attentiond.arrays import Array, frozen
-from attentiond.bodies.body import Body
+from attentiond.bodies.body import Body, Hand
 from attentiond.bodies.reader import BodyReader
 from attentiond.config import Config
 from attentiond.devices import Frame, HeadPose
@@ -21,6 +21,7 @@ from attentiond.regions import Ignorable, ignored
 from attentiond.seeing.body_plan import BodyPlan
 from attentiond.seeing.channels import feature_channels
 from attentiond.seeing.covert import CovertTracking
+from attentiond.seeing.held import held_patch
 from attentiond.seeing.motion import MotionDetector
 from attentiond.seeing.retina import Retina
 from attentiond.seeing.saliency import proto_objects
@@ -31,6 +32,7 @@ UNSEEN_BODY = Body(None, None, (), None)
 UNSURE_S = 0.08
 """The head's motion this long before or after a capture may show in it, or in the frame before."""
 RINGS_S = 0.3
+RAISED_FOR_S = 1.3
 SALIENCY_PERIOD_S = 0.1
 STILL_SALIENCY_PERIOD_S = 0.5
 SETTLES_S = 0.7
@@ -42,6 +44,8 @@ class Perception:
         self._config = config
         self._faces = FaceTracker(config.models.store)
         self._bodies, self._body_plan = BodyReader(config.models.store), BodyPlan()
+        self._raised: list[Hand] = []
+        self._raised_t = 0.0
         self._stir = StirWatch()
         self._motion = MotionDetector()
         self._covert = CovertTracking()
@@ -88,6 +92,8 @@ class Perception:
         chosen = self._body_plan.choose(t, view, faces, moving, partner)
         for tracked in faces:
             body = self._bodies.read(image, view, tracked.face) or UNSEEN_BODY if tracked.track == chosen else None
+            if body is not None:
+                self._raised_t, self._raised = t, [hand for hand in body.hands if hand.raised]
             stirred = self._stir.stirred(t, image, view, tracked.track, tracked.face.box)
             yield sight(tracked, retina, view, stirred, body)
 
@@ -133,5 +139,10 @@ class Perception:
             return None
         self._segmented = t, view
         self._segmentation_due = max(self._segmentation_due, t - SALIENCY_PERIOD_S) + SALIENCY_PERIOD_S
-        found = proto_objects(feature_channels(retina.small), moving, view, self._set)
+        channels = feature_channels(retina.small)
+        found = proto_objects(channels, moving, view, self._set)
+        for hand in self._raised if t - self._raised_t < RAISED_FOR_S else ():
+            held = held_patch(channels, view, hand)
+            if held and not any(patch.box.iou(held.box) > 0.3 for patch in found):
+                found.append(held)
         return tuple(compress(found, self._outside_regions("objects", [patch.box for patch in found], view)))

@@ -70,7 +70,10 @@ class TopDown:
         if gaze is None or self._stopped:
             return
         if task is None:
-            self._own_goal = self._manners.step(memory, gaze)
+            if self._weights.faces or self._manners.mode != "glance_and_return":
+                self._own_goal = self._manners.step(memory, gaze)
+            else:
+                self._break_off()
         elif task.search is not None and now >= self._orienting_until:
             command, search = task.search
             task.goal = Goal.for_color(search.step(memory, gaze), search.wanted)

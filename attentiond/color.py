@@ -38,6 +38,8 @@ SHADE_WEIGHT = 0.4
 """Lightness counts for less than hue, because one surface varies far more in it."""
 GRAY_SATURATION = 0.06
 """Indoor light tints white walls up to about this much."""
+FULL_SATURATION = 0.28
+"""Beyond this a colour is no more itself. Deep blues and reds reach 0.45, and sky blue is as blue."""
 HUE_TOLERANCE_DEG = 22.0
 """Less than the 28° between red and orange, the closest pair of basic colours."""
 
@@ -93,7 +95,7 @@ class Color(NamedTuple):
             return math.exp(-((self.difference(wanted) / 0.08) ** 2))
         hue = wrap_deg(self.hue_deg - wanted.hue_deg) / HUE_TOLERANCE_DEG
         shade = (self.lightness - wanted.lightness) / 0.45
-        vivid = clamp((self.saturation / wanted.saturation - 0.4) / 0.4, 0.0, 1.0)
+        vivid = clamp((self.saturation / min(wanted.saturation, FULL_SATURATION) - 0.4) / 0.4, 0.0, 1.0)
         return vivid * math.exp(-(hue**2) - shade**2)
 
     def matches(self, wanted: Color) -> bool:

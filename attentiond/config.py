@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_v
 
 from attentiond.assignments import overlay, parse_assignments
 from attentiond.errors import AttentiondError
+from attentiond.geometry import Direction
 from attentiond.models import ModelStore, default_folder
 from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS
 from attentiond.regions import Region
@@ -97,6 +98,11 @@ class HeadConfig(Table):
     driver: Annotated[Literal["none", "simulated"], AnyCase] = "none"
     pan: AxisConfig = Field(default_factory=AxisConfig)
     tilt: TiltConfig = Field(default_factory=TiltConfig)
+
+    def reaches(self, direction: Direction) -> bool:
+        return all(
+            axis.min_deg <= angle <= axis.max_deg for axis, angle in zip((self.pan, self.tilt), direction, strict=True)
+        )
 
 
 class Weights(Table):

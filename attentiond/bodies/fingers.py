@@ -8,10 +8,10 @@ import numpy as np
 
 from attentiond.arrays import Array
 from attentiond.bodies.arms import Arm
-from attentiond.bodies.foreshortening import unit
 from attentiond.geometry import View
 from attentiond.models import ModelStore
 from attentiond.networks import Crop, Network, Pyramid, cut, sigmoid
+from attentiond.ray import unit
 
 MODEL = "hand_landmark_lite.tflite"
 OUTPUTS = (167, 166)

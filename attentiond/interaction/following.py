@@ -1,7 +1,8 @@
 """The state VS: find what the partner looks at, points at or shows, and look at it."""
 
+from attentiond.color import NAMED
 from attentiond.config import Config
-from attentiond.geometry import Direction, clamp
+from attentiond.geometry import Direction, View, clamp
 from attentiond.interaction.goals import ANY_OBJECT, Goal
 from attentiond.interaction.look import SCAN_S, Look
 from attentiond.interaction.schema import CLEAR_OF_DEG, Cue
@@ -16,8 +17,9 @@ from attentiond.motion.selection import focus_on
 
 FIXATES_S = 0.7
 MAX_SCANS = 3
-SURE = 0.6
-SCAN_ODDS = {"gaze": 1.0, "pointing": 0.5}
+SURE, UNSEEN = 0.6, 0.15
+"""A look along the arc ends early once a candidate is this likely, and an unseen target no more than this."""
+SCAN_ODDS = {"gaze": 1.0, "pointing": 0.06}
 """The robot looks along the arc first if an unseen target is this likely, beside the best one that it has seen.
 A look is over sooner than a gesture, and so leaves less time to make sure."""
 SHORT_SHARES = 0.4, 0.6
@@ -37,6 +39,7 @@ class Following:
         self._look: Look | None = None
         self._scanning, self._scans = False, 0
         self._alike: tuple[ColorSearch, float] | None = None
+        self._shown: Thing | None = None
         self._alike_look: Look | None = None
 
     def step(self, memory: WorkingMemory, partner: Person, cue: Cue | None, gaze: Gaze) -> Goal:
@@ -47,7 +50,9 @@ class Following:
             self.cue = cue
         held_s = self._look.held_s(memory, gaze) if self._look else 0.0
         if self.cue.shown is not None:
-            self._look_at(memory.find(self.cue.shown), memory, partner)
+            shown = memory.find(self.cue.shown)
+            self._shown = shown if isinstance(shown, Thing) else self._shown
+            self._look_at(shown, memory, partner)
         elif not held_s or self._scanning:
             self._follow_ray(memory, partner, held_s, gaze)
         if self._look and not self._scanning and self._look.held_s(memory, gaze) >= FIXATES_S:
@@ -59,12 +64,21 @@ class Following:
         assert self.cue.ray is not None
         guess = follow(self.cue.ray, partner.id, Candidates(memory), memory.map, self.cue.also)
         best, t = guess.best, memory.t
-        doubts = guess.unseen > max(guess.nothing, best.confidence * SCAN_ODDS[self.cue.kind]) and self.target is None
-        if self._scanning and held_s < SCAN_S and (doubts or best.confidence < SURE):
-            return
-        if doubts and guess.unseen_at and self._config.camera_turns and self._scans < MAX_SCANS:
-            reason = f"searching along the {self.cue.kind} of person {partner.id}"
-            self._look = Look(Focus(Kind.PLACE, _to_see(guess.unseen_at, memory, gaze), None, reason), t)
+        odds = SCAN_ODDS["gaze" if self._scans else self.cue.kind]
+        doubts = guess.unseen > max(guess.nothing, best.confidence * odds) and self.target is None
+        can_scan = self._config.camera_turns and self._scans < MAX_SCANS
+        reason = f"searching along the {self.cue.kind} of person {partner.id}"
+        if (
+            self._look
+            and self._scanning
+            and held_s < SCAN_S
+            and (doubts or best.confidence < SURE or guess.unseen > UNSEEN)
+        ):
+            if (aim := _clear_of_things(self._look.focus.direction, memory)) != self._look.focus.direction:
+                self._look = Look(Focus(Kind.PLACE, aim, None, reason), t)
+        elif doubts and can_scan and guess.unseen_at and self._config.head.reaches(guess.unseen_at):
+            aim = _clear_of_things(_to_see(guess.unseen_at, memory.view, gaze.line_of_sight), memory)
+            self._look = Look(Focus(Kind.PLACE, aim, None, reason), t)
             self._scanning, self._scans = True, self._scans + 1
         elif best.confidence < guess.nothing:
             self.outcome = self.outcome if self.target else Event.LOST
@@ -86,15 +100,15 @@ class Following:
 
     def _finish(self, memory: WorkingMemory, partner: Person) -> None:
         """As in the paper's Table I, a thing that is held up is taken as a request for another of its colour."""
-        shown = memory.find(self.cue.shown)
-        if not (self._config.social.find_alike and isinstance(shown, Thing)):
+        shown = self._shown
+        if shown is None or not self._config.social.find_alike:
             self.outcome = Event.FOUND
             return
 
         def eligible(thing: Thing) -> bool:
             return thing.id != shown.id and not within_reach(partner, thing.course.direction)
 
-        self._alike = ColorSearch(shown.color, self._config, eligible), memory.t + ALIKE_SEARCH_S
+        self._alike = ColorSearch(NAMED[shown.color.name], self._config, eligible), memory.t + ALIKE_SEARCH_S
 
     def _find_alike(self, search: ColorSearch, until: float, memory: WorkingMemory, gaze: Gaze) -> Goal:
         if self._alike_look is None:
@@ -109,14 +123,18 @@ class Following:
         return Goal.for_color(self._alike_look.focus, search.wanted)
 
 
-def _to_see(place: Direction, memory: WorkingMemory, gaze: Gaze) -> Direction:
-    """An aim that brings a place well into view. It stops short, and off any thing, lest it be taken for the answer."""
-    here, view = gaze.line_of_sight, memory.view
+def _to_see(place: Direction, view: View, here: Direction) -> Direction:
+    """An aim that brings a place well into view. It stops short, and stays high, where things seldom are."""
     across_deg, down_deg = (share * half for share, half in zip(SHORT_SHARES, view.half_fov_deg, strict=True))
-    aside_deg = clamp(here.azimuth_deg - place.azimuth_deg, -across_deg, across_deg)
-    aim = place.moved(
-        aside_deg, clamp(max(here.elevation_deg, CLEAR_OF_DEG) - place.elevation_deg, -down_deg, down_deg)
+    aside_deg, up_deg = (
+        here.azimuth_deg - place.azimuth_deg,
+        max(here.elevation_deg, CLEAR_OF_DEG) - place.elevation_deg,
     )
+    return place.moved(clamp(aside_deg, -across_deg, across_deg), clamp(up_deg, -down_deg, down_deg))
+
+
+def _clear_of_things(aim: Direction, memory: WorkingMemory) -> Direction:
+    """A head that comes to rest on a thing seems to have chosen it."""
     things = [thing.course.direction for thing in memory.things if thing.conspicuity > 0.5]
     aims = (aim.moved(0.0, up_deg) for up_deg in (0.0, CLEAR_OF_DEG, -CLEAR_OF_DEG))
-    return max(aims, key=lambda one: min((CLEAR_OF_DEG, *map(one.angle_to, things))))
+    return max(aims, key=lambda one: min((0.7 * CLEAR_OF_DEG, *map(one.angle_to, things))))

@@ -94,11 +94,8 @@ def evidence_of(person: Person, t: float, cue: Cue | None, follows: bool) -> Evi
 
 def predicted_response(partner: Person, thing: Thing, memory: WorkingMemory, config: Config) -> float:
     """The chance that, were the robot to look at a thing, the partner would be seen to look at it too."""
-    direction, head = thing.course.direction, config.head
-    if not (
-        head.pan.min_deg <= direction.azimuth_deg <= head.pan.max_deg
-        and head.tilt.min_deg <= direction.elevation_deg <= head.tilt.max_deg
-    ):
+    direction = thing.course.direction
+    if not config.head.reaches(direction):
         return 0.0
     from_face_deg = direction.angle_to(partner.course.direction)
     to_thing = unit(direction.vector() * likely_range_m(thing) - partner.face_m)

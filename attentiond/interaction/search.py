@@ -13,7 +13,7 @@ from attentiond.motion.selection import focus_on
 
 FRESH_S = 0.6
 """A thing that was seen this lately is in view."""
-GOOD_MATCH = 0.2
+GOOD_MATCH = 0.35
 """Conspicuity times likeness. A poorer match, such as a dull book, is settled for only if nothing better turns up."""
 SEEN_ENOUGH = 0.12
 """When no view is more unknown than this, there is nowhere better to look."""

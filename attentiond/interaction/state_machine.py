@@ -128,12 +128,13 @@ class StateMachine:
         return max(posterior, key=posterior.__getitem__)
 
     def _enter(self, state: State, outcome: Event | None) -> None:
-        before, self.state, self._age_s, self._pull = self.state, state, 0.0, {}
+        before, waited_s = self.state, self._age_s
+        self.state, self._age_s, self._pull = state, 0.0, {}
         if outcome is not None:
             self.partner = PartnerFilter(State.AJA if outcome is Event.FOUND else State.WAIT)
         if state is State.IA or (before is State.VS and outcome is Event.FOUND):
             self.initiative.count(by_robot=state is State.IA)
-        if state is State.RA:
+        if state is State.AJA or (state is State.RA and before is State.WAIT and waited_s > THEIR_MOVE_S):
             self.initiative.hold_back(THEIR_MOVE_S)
-        if State.AJA in (before, state) or before in (State.IA, State.SHARE):
+        if before in (State.IA, State.SHARE):
             self.initiative.restart()

@@ -62,6 +62,7 @@ MOVES = (
     # Somebody who holds the robot's eye and shows nothing is waiting for it to lead.
     Move(RA, Event.INITIATIVE, IA, 8.0),
     Move(IA, IA, SHARE, 2.0),
+    Move(IA, AJA, SHARE, 2.0),
     Move(WAIT, RA, RA, 4.0),
     # The robot always gives way to somebody who shows it something.
     Move(WAIT, SHARE, VS, 6.0),

@@ -19,7 +19,7 @@ from attentiond.messages.memories import EgocentricMap, Referent, Thing, Working
 from attentiond.ray import Ray
 
 RANGES_M = np.geomspace(0.5, 7.0, 28)
-USUAL_SIZE_M, LOG_SIZE_SIGMA = 0.14, 0.45
+USUAL_SIZE_M, LOG_SIZE_SIGMA = 0.14, 0.38
 """Of the things that people show each other."""
 KNOWN_LOG_RANGE_SIGMA = 0.15
 PERSON_WEIGHT = 2.0
@@ -126,8 +126,8 @@ def follow(ray: Ray, whose: int, candidates: Candidates, ego_map: EgocentricMap,
 
 
 def _fit(ray: Ray, points_m: Array) -> Array:
-    """Like a Gaussian, with longer tails: Student's t with six degrees of freedom."""
-    return (1 + ray.misfit(points_m) / 6) ** -4
+    """Like a Gaussian, with longer tails: Student's t with three degrees of freedom."""
+    return (1 + ray.misfit(points_m) / 3) ** -2.5
 
 
 def _borne_out(points_m: Array, also: Ray | None) -> Array | float:

@@ -11,7 +11,8 @@ from attentiond.messages.percepts import ProtoObject
 
 # Adult measures, from the centre of the face.
 HEAD_RADIUS_M = 0.17
-HALF_SHOULDERS_M = 0.33
+SHOULDER_M, HALF_SHOULDERS_M = 0.21, 0.33
+"""To the shoulder, and to the outside of a hanging arm."""
 RESTING_HANDS_M = 0.42
 HOLDING_M = 0.55
 ARM_REACH_M = 0.95
@@ -58,6 +59,9 @@ def is_part_of(person: Person, patch: ProtoObject) -> bool:
         return False
     if person.skin is not None and _could_be_skin(patch.color, person.skin):
         return True
+    if patch.held:
+        # A hand in front of the chest has a shoulder behind it; and what is unlike the clothes segments by itself.
+        return aside < SHOULDER_M or not _alike(patch.color, person.clothes, 0.15)
     large = math.radians(max(patch.size_deg)) * person.rough_distance_m > LARGEST_HELD_M
     return aside < HALF_SHOULDERS_M and below > 0 and (large or _alike(patch.color, person.clothes, 0.1))
 

@@ -20,9 +20,9 @@ ALONG_SIGMA_GROWTH, MAX_ALONG_SIGMA_DEG = 0.2, 13.0
 MAX_ACROSS_SIGMA_DEG = 8.0
 """Unseen eyes may go more or less far than the head, but they go the same way."""
 
-AIM_SIGMA_DEG = 3.0
-"""People do not aim their arms any better."""
-ALONG_CAUTION = 1.4
+AIM_SIGMA_DEG = 1.3
+"""Of a careful aim. The long tails of the ray's fit allow for a careless one."""
+ALONG_CAUTION = 1.2
 """The lean of an arm is either about right or far off, which one sigma understates."""
 SAME_POINT_DEG = 14.0
 POINTS_FOR_S = 0.38

@@ -12,7 +12,7 @@ from attentiond.messages.memories import EgocentricMap
 
 USEFUL_SHARE = 0.8
 """Of the picture's width and height. Things at its very edge are cut off."""
-TURN_COST = 0.002
+TURN_COST = 0.003
 """The share of a view's worth that is lost for each degree that the head must turn."""
 MIN_TURN_DEG = 15.0
 

@@ -20,6 +20,7 @@ PRIOR = 0.3
 FORGET_S = 60.0
 MISSED = 0.3
 """The chance that a thing gives no proto-object in one frame."""
+MISSED_IN_BLUR = 0.85
 IMAGINED = 0.1
 """The chance that nothing gives one."""
 MEASURED_LOG_RANGE_SIGMA = 0.25
@@ -48,7 +49,7 @@ class OccupancyFilter:
         self.unseen = frozen(np.ones(grid.SHAPE, np.float32))
         self._t: float | None = None
 
-    def update(self, t: float, cells: Array, blobs: Sequence[Blob]) -> None:
+    def update(self, t: float, cells: Array, blobs: Sequence[Blob], sharp: bool = True) -> None:
         kept = math.exp(-(0.0 if self._t is None else t - self._t) / FORGET_S)
         self._t = t
         occupancy = self.occupancy * kept + (1 - kept) * PRIOR / len(grid.RANGES_M)
@@ -57,7 +58,7 @@ class OccupancyFilter:
         _observe(occupancy, saliency, cells, table, grid.AZIMUTHS_DEG, grid.ELEVATIONS_DEG, np.log(grid.RANGES_M))
         unseen = 1 - kept * (1 - self.unseen)
         inner = cells[(np.abs(cells[:, 2:] - 0.5) < 0.5 - CUT_OFF_SHARE).all(1), :2].astype(np.intp)
-        unseen[inner[:, 0], inner[:, 1]] *= MISSED
+        unseen[inner[:, 0], inner[:, 1]] *= MISSED if sharp else MISSED_IN_BLUR
         self.occupancy, self.saliency, self.unseen = frozen(occupancy), frozen(saliency), frozen(unseen)
 
     def peaks(self) -> list[tuple[Direction, float]]:

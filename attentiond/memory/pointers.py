@@ -1,7 +1,7 @@
 """Lasting things, and the five deictic pointers to them (Lanillos 2015, section IV-A)."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from attentiond.arrays import Array
@@ -120,6 +120,10 @@ class Pointers:
         for record in self._records:
             if record.id == target or (record.label or "").casefold() == name.casefold():
                 record.label = name if record.id == target else None
+
+    def disown(self, is_theirs: Callable[[ProtoObject], bool]) -> None:
+        """Forget the things that turn out to be somebody's skin or clothes."""
+        self._records = [record for record in self._records if record.label or not is_theirs(record.patch)]
 
     def follow(self, t: float, view: View, followed: Sequence[tuple[int, Box]]) -> None:
         """Take in where covert tracking found the things that move."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from attentiond.bodies.body import Body
+from attentiond.bodies.body import Body, Hand
 from attentiond.geometry import Direction
 from attentiond.memory.deixis import Candidates, follow
 from attentiond.memory.engagement import EngagementFilter, attends
@@ -22,6 +22,7 @@ CAME_WITH_HAND_S = 2.0
 SHOWN_FOR_S = 0.35
 STEADY_M_S = 0.3
 HELD_CONSPICUITY = 0.6
+VIVID, SMALLEST_M = 0.13, 0.05
 FINGER_SEEN = 0.8
 HAND_FADES_S = 1.5
 
@@ -89,26 +90,38 @@ class Reader:
 
     def _held(self, t: float, things: Sequence[Thing]) -> Referent | None:
         """The thing in a raised hand, once it has been held still for a moment."""
-        body = self._body[1] if self._body and t - self._body[0] < HAND_FADES_S else None
-        if body and body.pointing and body.pointing.confidence > FINGER_SEEN and self._holding is None:
-            return None
         held_id = self._holding[0] if self._holding else None
-        found = []
-        for hand in body.hands if body else ():
-            direction, distance_m = Direction.of(hand.center_m), math.hypot(*hand.center_m)
-            for thing in things if hand.raised else ():
-                came = thing.id == held_id or t - max(thing.moved_t, thing.first_t) < CAME_WITH_HAND_S
-                if came and thing.conspicuity > HELD_CONSPICUITY and t - thing.course.t < STALE_S:
-                    apart_m = math.radians(direction.angle_to(thing.course.direction)) * distance_m
-                    steady = math.radians(thing.course.speed_deg_s) * distance_m < STEADY_M_S
-                    if apart_m < IN_HAND_M and (steady or thing.id == held_id):
-                        found.append((thing.conspicuity * (1.5 - apart_m / IN_HAND_M), thing))
-        if not found:
+        body = self._body[1] if self._body and t - self._body[0] < HAND_FADES_S else None
+        grips = [
+            (_grip(thing, hand, body, t, thing.id == held_id), thing)
+            for hand in (body.hands if body else ())
+            if body and hand.raised
+            for thing in things
+        ]
+        score, thing = max(grips, key=lambda pair: pair[0], default=(0.0, None))
+        if thing is None or not score:
             self._holding = None
             return None
-        score, thing = max(found, key=lambda pair: pair[0])
         if self._holding is None or thing.id != held_id:
             self._holding = thing.id, t
         if t - self._holding[1] < SHOWN_FOR_S:
             return None
         return Referent("object", thing.id, thing.name, thing.course.direction, min(score, 1.0))
+
+
+def _grip(thing: Thing, hand: Hand, body: Body, t: float, already: bool) -> float:
+    """How surely a thing is in a hand, or 0."""
+    if thing.conspicuity < HELD_CONSPICUITY or t - thing.course.t > STALE_S:
+        return 0.0
+    palm, m_per_deg = Direction.of(hand.center_m), math.radians(math.hypot(*hand.center_m))
+    apart_m = palm.angle_to(thing.course.direction) * m_per_deg
+    if apart_m > IN_HAND_M:
+        return 0.0
+    above_m = (thing.course.direction.elevation_deg - palm.elevation_deg) * m_per_deg
+    plainly = thing.color.saturation > VIVID and min(thing.size_deg) * m_per_deg > SMALLEST_M and above_m > apart_m / 2
+    moved = t - thing.moved_t < CAME_WITH_HAND_S
+    came = moved or (plainly and t - thing.first_t < CAME_WITH_HAND_S)
+    # Fingers under a thing can look as if they point.
+    points = body.pointing is not None and body.pointing.confidence > FINGER_SEEN and not (plainly and moved)
+    steady = thing.course.speed_deg_s * m_per_deg < STEADY_M_S
+    return thing.conspicuity * (1.5 - apart_m / IN_HAND_M) if already or (came and steady and not points) else 0.0

@@ -43,6 +43,8 @@ class ProtoObject:
     features: Features
     conspicuity: float
     saliency: float
+    held: bool = False
+    """Whether it was found on a raised hand."""
 
 
 @dataclass(frozen=True, slots=True)

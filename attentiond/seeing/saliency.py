@@ -27,7 +27,8 @@ VIVID_SATURATION = 0.17
 SMALL_OBJECT_PX = 20.0
 LARGE_OBJECT_SHARE = 0.05
 """Of the picture. Regions larger than this are mostly background."""
-CUT_OFF_OBJECTNESS = 0.3
+CUT_OFF_OBJECTNESS, VIVID_CUT_OFF = 0.3, 0.7
+"""At the picture's edge, a dull region is mostly a corner of wall or floor, and a vivid one half of a thing."""
 TEXTURE_REACH_PX = 14
 """Orientation stands out against the neighbouring things, so its surround reaches at least this far."""
 
@@ -132,7 +133,8 @@ def _objectness(region: Array, width: int, height: int) -> float:
     size = min(1.0, math.sqrt(area / SMALL_OBJECT_PX)) / (1 + (area / (LARGE_OBJECT_SHARE * width * height)) ** 2)
     compact = min(1.0, 4 * area / (w * w + h * h) + 0.1)
     cut_off = region[LEFT] == 0 or region[TOP] == 0 or region[RIGHT] == width or region[BOTTOM] == height
-    return float(size * compact * (CUT_OFF_OBJECTNESS if cut_off else 1.0))
+    vivid = math.hypot(region[MEAN + RED_GREEN], region[MEAN + YELLOW_BLUE]) > VIVID_SATURATION
+    return float(size * compact * ((VIVID_CUT_OFF if vivid else CUT_OFF_OBJECTNESS) if cut_off else 1.0))
 
 
 @kernel
