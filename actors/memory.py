@@ -64,7 +64,7 @@ class Memory:
 
     def _remember(self, percept: Percept) -> Iterator[object]:
         t, view, regions = percept.t, percept.view, (*self._regions, *self._labelled.values())
-        yield from self._people.update(t, view, percept.people, self._activity.motion)
+        yield from self._people.update(t, view, percept.people, self._activity.motion, self._set.asleep)
         people = self._people.known(view, self._set, self._inhibition)
         for person in people:
             if person.id not in self._readers:

@@ -1,6 +1,7 @@
 """A line of gaze or of pointing, in the robot's base frame."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -20,6 +21,7 @@ def cross(a: Array, b: Array) -> Array:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Ray:
+    kind: Literal["gaze", "pointing"]
     t: float
     """When it was last measured."""
     since_t: float

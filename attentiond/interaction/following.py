@@ -11,14 +11,13 @@ from attentiond.interaction.tables import Event
 from attentiond.memory.deixis import Candidates, follow
 from attentiond.memory.figure import within_reach
 from attentiond.messages.intentions import Focus, Kind
-from attentiond.messages.memories import Person, Thing, WorkingMemory
+from attentiond.messages.memories import Person, Referent, Thing, WorkingMemory
 from attentiond.messages.movements import Gaze
 from attentiond.motion.selection import focus_on
 
 FIXATES_S = 0.7
 MAX_SCANS = 3
-SURE, UNSEEN = 0.6, 0.15
-"""A look along the arc ends early once a candidate is this likely, and an unseen target no more than this."""
+SURE = 0.6
 SCAN_ODDS = {"gaze": 1.0, "pointing": 0.06}
 """The robot looks along the arc first if an unseen target is this likely, beside the best one that it has seen.
 A look is over sooner than a gesture, and so leaves less time to make sure."""
@@ -37,7 +36,7 @@ class Following:
         self.outcome: Event | None = None
         self.target: int | None = None
         self._look: Look | None = None
-        self._scanning, self._scans = False, 0
+        self._scanning, self._scans, self._scanned_t = False, 0, 0.0
         self._alike: tuple[ColorSearch, float] | None = None
         self._shown: Thing | None = None
         self._alike_look: Look | None = None
@@ -66,20 +65,15 @@ class Following:
         best, t = guess.best, memory.t
         odds = SCAN_ODDS["gaze" if self._scans else self.cue.kind]
         doubts = guess.unseen > max(guess.nothing, best.confidence * odds) and self.target is None
+        onward = guess.unseen_at and _to_see(guess.unseen_at, memory.view, gaze.line_of_sight)
         can_scan = self._config.camera_turns and self._scans < MAX_SCANS
         reason = f"searching along the {self.cue.kind} of person {partner.id}"
-        if (
-            self._look
-            and self._scanning
-            and held_s < SCAN_S
-            and (doubts or best.confidence < SURE or guess.unseen > UNSEEN)
-        ):
+        if self._look and self._scanning and held_s < SCAN_S and not self._revealed(best, memory):
             if (aim := _clear_of_things(self._look.focus.direction, memory)) != self._look.focus.direction:
                 self._look = Look(Focus(Kind.PLACE, aim, None, reason), t)
-        elif doubts and can_scan and guess.unseen_at and self._config.head.reaches(guess.unseen_at):
-            aim = _clear_of_things(_to_see(guess.unseen_at, memory.view, gaze.line_of_sight), memory)
-            self._look = Look(Focus(Kind.PLACE, aim, None, reason), t)
-            self._scanning, self._scans = True, self._scans + 1
+        elif doubts and can_scan and onward and self._config.head.reaches(onward):
+            self._look = Look(Focus(Kind.PLACE, _clear_of_things(onward, memory), None, reason), t)
+            self._scanning, self._scans, self._scanned_t = True, self._scans + 1, t
         elif best.confidence < guess.nothing:
             self.outcome = self.outcome if self.target else Event.LOST
         elif best.id is None:
@@ -88,6 +82,11 @@ class Following:
                 self._look, self._scanning = Look(Focus(Kind.PLACE, best.direction, None, reason), t), False
         elif best.confidence > SWITCH_ODDS * guess.chances.get(self.target or 0, 0.0):
             self._look_at(memory.find(best.id), memory, partner)
+
+    def _revealed(self, best: Referent, memory: WorkingMemory) -> bool:
+        """Whether the look along the arc has already turned up a likely target, and so can end early."""
+        thing = memory.find(best.id)
+        return isinstance(thing, Thing) and thing.first_t >= self._scanned_t and best.confidence > SURE
 
     def _look_at(self, target: Person | Thing | None, memory: WorkingMemory, partner: Person) -> None:
         if target is not None and target.id != self.target:

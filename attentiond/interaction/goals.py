@@ -13,7 +13,7 @@ ONE_COLOR = Weights(color_contrast=1, intensity=0.2, color_bias=6, orientation=0
 
 ABSORPTION = {State.WAIT: 1.0, State.IA: 0.8, State.RA: 0.8, State.SHARE: 0.6, State.VS: 0.5, State.AJA: 0.8}
 """Scales the valences: the deeper into an exchange, the more it takes to break it off."""
-VIGILANCE = {Situation.ALONE: 1.3, Situation.ONE_PARTNER: 1.0, Situation.GROUP: 0.8}
+VIGILANCE = {Situation.ALONE: 1.15, Situation.ONE_PARTNER: 1.0, Situation.GROUP: 0.8}
 """Scales that of motion: alone, any motion is news, and in company much of it is people."""
 
 

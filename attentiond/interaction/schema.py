@@ -21,8 +21,9 @@ from attentiond.ray import Ray, unit
 
 ADDRESSED_S = 5.0
 """A gesture is meant for the robot if they looked at it this lately."""
-OSTENSIVE_S, OSTENSIVE_LEVEL = 0.9, 0.35
+OSTENSIVE_S, OSTENSIVE_LEVEL = 1.6, 0.35
 """A look is meant for the robot only if it comes straight after holding its eye."""
+TOO_SOON_S = 0.9
 GAZE_HELD_S = 0.25
 MIN_GAZE_SHIFT_DEG = 12.0
 FOLLOWED_CHANCE = 0.12
@@ -87,7 +88,7 @@ def evidence_of(person: Person, t: float, cue: Cue | None, follows: bool) -> Evi
         return {Emission.GF: 0.7, Emission.DF: 0.3}
     if cue is not None:
         return {Emission.DF: 1.0}
-    if contact < 0.5 and t - person.attention.contact_t < OSTENSIVE_S * (1 + person.attention.gesturing):
+    if contact < 0.5 and t - person.attention.contact_t < (OSTENSIVE_S if person.attention.gesturing else TOO_SOON_S):
         return None
     return {Emission.EN: contact, Emission.FV: 1 - contact}
 

@@ -22,7 +22,7 @@ EVIDENCE_S = 0.1
 DOUBT_S = 1.0
 """The robot knows which state it is in, so a move that was begun and not borne out fades this fast."""
 
-FIRST_PATIENCE_S, MIN_PATIENCE_S, MAX_PATIENCE_S = 4.5, 0.1, 40.0
+FIRST_PATIENCE_S, MIN_PATIENCE_S, MAX_PATIENCE_S = 4.5, 0.1, 120.0
 PATIENCE_GAIN = 0.3
 THEIR_MOVE_S = 2.5
 """Somebody who has just caught the robot's eye always gets this long to show it something."""

@@ -13,7 +13,7 @@ QUIET = 0.002
 """The chance that something starts to move, within a frame, where all has been still."""
 UNKNOWN = 0.5
 """The same where the camera was not looking, so that what a turn of the head reveals is no surprise."""
-GLIMPSED = 0.2
+GLIMPSED = 0.33
 """The same after one still frame, which may have caught a pause."""
 GOES_ON = 0.6
 """The same at and around something that moves."""

@@ -31,7 +31,8 @@ AT_HAND_M = 0.35
 
 UNSEEN_PER_DEG2 = 2.5e-4
 """How thickly conspicuous things stand, as a person sees them, where the robot has not looked."""
-NOTHING_PER_DEG2 = 2e-5
+NOTHING_PER_DEG2 = {"gaze": 2e-5, "pointing": 3e-6}
+"""People often look at nothing, and seldom point at it."""
 ARC_M = np.geomspace(0.45, 4.0, 10)
 FAN = np.array(((0, 0), (1.2, 0), (-1.2, 0), (0, 1.2), (0, -1.2)))
 """Rays around the measured one, in sigmas, that stand for its error."""
@@ -107,10 +108,11 @@ def follow(ray: Ray, whose: int, candidates: Candidates, ego_map: EgocentricMap,
     arc_m, shares = _arc(ray, ego_map.gist.floor_m)
     hidden = shares * ego_map.unseen[grid.cells_of(arc_m)] * _borne_out(arc_m, also)
     unseen = UNSEEN_PER_DEG2 * float(hidden.sum())
-    total = float(scores.sum()) + unseen + NOTHING_PER_DEG2
+    nothing = NOTHING_PER_DEG2[ray.kind]
+    total = float(scores.sum()) + unseen + nothing
     chances = (scores / total).tolist()
     top = int(scores.argmax()) if len(scores) else None
-    if top is not None and scores[top] > NOTHING_PER_DEG2:
+    if top is not None and scores[top] > nothing:
         best = candidates.all[top].referent._replace(confidence=chances[top])
     else:
         best = Referent("place", None, None, _mean_direction(arc_m, shares), 0.0)
@@ -121,7 +123,7 @@ def follow(ray: Ray, whose: int, candidates: Candidates, ego_map: EgocentricMap,
         },
         unseen=unseen / total,
         unseen_at=_mean_direction(arc_m, hidden) if unseen > 0 else None,
-        nothing=NOTHING_PER_DEG2 / total,
+        nothing=nothing / total,
     )
 
 

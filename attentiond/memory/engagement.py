@@ -10,7 +10,7 @@ INTERESTED_ABOVE, ENGAGED_ABOVE, STAYS_ENGAGED_ABOVE = 0.2, 0.6, 0.3
 SOCIAL_DISTANCE_M = 4.5
 """A little beyond the 3.7 m at which Hall's social zone ends."""
 WALKING_M_S = 0.45
-FACING_DEG = 18.0
+FACING_DEG = 15.0
 LEAVING_S = 3.0
 
 

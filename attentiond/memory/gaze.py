@@ -51,7 +51,7 @@ class GazeFilter:
         direction = (math.cos(pitch) * math.cos(yaw), math.cos(pitch) * math.sin(yaw), math.sin(pitch)) @ axes
         across_deg = min(self._sigma_deg, MAX_ACROSS_SIGMA_DEG)
         along_deg = max(self._sigma_deg, ALONG_SIGMA_GROWTH * math.hypot(yaw_deg, pitch_deg))
-        self.ray = Ray(t, since_t, face_m, direction, across_deg, min(along_deg, MAX_ALONG_SIGMA_DEG))
+        self.ray = Ray("gaze", t, since_t, face_m, direction, across_deg, min(along_deg, MAX_ALONG_SIGMA_DEG))
         ahead, right, up = (axes @ unit(-face_m)).tolist()
         from_robot = yaw_deg - math.degrees(math.atan2(right, ahead)), pitch_deg - math.degrees(math.asin(up))
         steadied = replace(
@@ -100,6 +100,7 @@ class PointingFilter:
             return
         old, self._misses = self._ray, 0
         new = Ray(
+            "pointing",
             t,
             t,
             np.array(pointing.origin_m),

@@ -68,8 +68,10 @@ class People:
         self._records: list[_Record] = []
         self._t = 0.0
 
-    def update(self, t: float, view: View, sightings: Sequence[PersonSighting], motion: Array) -> list[Presence]:
-        """Take in one frame, and say who entered and who left."""
+    def update(
+        self, t: float, view: View, sightings: Sequence[PersonSighting], motion: Array, asleep: bool
+    ) -> list[Presence]:
+        """Take in one frame, and say who entered and who left. A robot that sleeps vouches for nobody."""
         dt, self._t = t - self._t, t
         for record, sighting in self._associate(t, view, sightings):
             _absorb(record, t, view, sighting)
@@ -79,7 +81,7 @@ class People:
             if age_s == 0 and record.sightings >= SIGHTINGS_TO_ENTER and not (record.present or record.is_picture):
                 record.id, record.present = record.id or next(self._ids), True
                 news.append(Presence(t, record.id, "entered"))
-            elif age_s > 0 and _should_be_seen(record, t, view):
+            elif age_s > 0 and (asleep or _should_be_seen(record, t, view)):
                 record.missing_s += dt
             if record.missing_s > LEAVES_AFTER_S or age_s > OUT_OF_VIEW_S:
                 record.sightings = 0

@@ -184,7 +184,11 @@ class Pointers:
         return pointers, pointers + self._others
 
     def _absorb(self, record: _Record, t: float, patch: ProtoObject, region: str | None) -> None:
-        if patch.features.motion > MOVES or record.course.direction.angle_to(patch.direction) > 2 * SAME_PLACE_DEG:
+        jumped = record.course.direction.angle_to(patch.direction) > 2 * SAME_PLACE_DEG and not record.patch.cut_off
+        if patch.cut_off and not record.patch.cut_off:
+            # It is still there, but what was seen of it whole is the better measure.
+            patch, record.filter, record.course = record.patch, None, Course(t, record.course.direction)
+        elif patch.features.motion > MOVES or (jumped and not patch.cut_off):
             record.move(t, patch.direction)
         else:
             record.filter, record.course = None, Course(t, patch.direction)
@@ -211,11 +215,12 @@ def _mismatches(
     elif motion[grid.cell_of(expected)] > 0.5:
         reach_deg += FASTEST_DEG_S * min(t - record.course.t, 0.1)
     for index, patch in enumerate(patches):
-        if abs(expected.elevation_deg - patch.direction.elevation_deg) > reach_deg:
+        if abs(expected.elevation_deg - patch.direction.elevation_deg) > reach_deg + max(size_deg, *patch.size_deg):
             continue
         apart_deg = expected.angle_to(patch.direction)
-        if apart_deg < reach_deg:
+        partial = patch.cut_off or record.patch.cut_off
+        if apart_deg < reach_deg + (max(size_deg, *patch.size_deg) / 2 if partial else 0.0):
             color = record.color.difference(patch.color) / SAME_COLOR
-            size = abs(math.log(max(patch.size_deg) / size_deg, SAME_SIZE))
+            size = 0.5 if partial else abs(math.log(max(patch.size_deg) / size_deg, SAME_SIZE))
             if max(color, size) < (1.0 if apart_deg < in_place_deg else 0.6):
                 yield index, apart_deg / SAME_PLACE_DEG + color + size

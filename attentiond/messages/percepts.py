@@ -43,6 +43,8 @@ class ProtoObject:
     features: Features
     conspicuity: float
     saliency: float
+    cut_off: bool = False
+    """Whether it runs out of the picture, so that its size and centre are only of a part."""
     held: bool = False
     """Whether it was found on a raised hand."""
 

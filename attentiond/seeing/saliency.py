@@ -25,8 +25,8 @@ STRONG_MOTION = 0.25
 
 VIVID_SATURATION = 0.17
 SMALL_OBJECT_PX = 20.0
-LARGE_OBJECT_SHARE = 0.05
-"""Of the picture. Regions larger than this are mostly background."""
+LARGE_OBJECT_SHARE, VIVID_LARGE_SHARE = 0.05, 0.14
+"""Of the picture. Regions larger than this are mostly background, and vivid ones less often."""
 CUT_OFF_OBJECTNESS, VIVID_CUT_OFF = 0.3, 0.7
 """At the picture's edge, a dull region is mostly a corner of wall or floor, and a vivid one half of a thing."""
 TEXTURE_REACH_PX = 14
@@ -50,24 +50,29 @@ def proto_objects(
         color = color_of(*region[MEAN:])
         bias = objectness * color.likeness(attentional_set.bias)
         features = Features(color_contrast, intensity, bias, orientation, motion)
-        found.append((attentional_set.saliency(features), region, color, features))
+        found.append((attentional_set.saliency(features), region, color, features, objectness))
     found.sort(key=lambda candidate: -candidate[0])
     scale = view.width / channels.shape[1]
     objects = []
-    for saliency, region, color, features in found[:MAX_PROTO_OBJECTS]:
+    for saliency, region, color, features, objectness in found[:MAX_PROTO_OBJECTS]:
         if saliency >= MIN_SALIENCY:
             box = Box(region[LEFT], region[TOP], region[RIGHT] - region[LEFT], region[BOTTOM] - region[TOP])
             direction = view.direction_of(region[CENTER_X] * scale, region[CENTER_Y] * scale)
             box = box.scaled(scale)
-            conspicuity = _conspicuity(features, color)
-            objects.append(ProtoObject(box, direction, view.size_deg(box), color, features, conspicuity, saliency))
+            conspicuity = _conspicuity(features, color, objectness)
+            cut_off = not (view.shows(box[:2], scale / 2) and view.shows((box.x + box.w, box.y + box.h), scale / 2))
+            objects.append(
+                ProtoObject(box, direction, view.size_deg(box), color, features, conspicuity, saliency, cut_off)
+            )
     return objects
 
 
-def _conspicuity(features: Features, color: Color) -> float:
+def _conspicuity(features: Features, color: Color, objectness: float) -> float:
     """A grey patch on a coloured wall has colour contrast too, but is more often a shadow or a gap than a thing."""
     vivid = min(color.saturation / VIVID_SATURATION, 1.0)
-    return min(1.0, max(features.color_contrast * (0.6 + vivid), 0.5 * features.intensity))
+    return min(
+        1.0, max(features.color_contrast * (0.6 + vivid), 0.5 * features.intensity, 0.85 * objectness * vivid**3)
+    )
 
 
 @kernel
@@ -130,10 +135,11 @@ def _score(regions: Array, sums: Array) -> Array:
 def _objectness(region: Array, width: int, height: int) -> float:
     """From 0 to 1: whether a region has the size and shape of a thing, and lies whole in the picture."""
     w, h, area = region[RIGHT] - region[LEFT], region[BOTTOM] - region[TOP], region[AREA]
-    size = min(1.0, math.sqrt(area / SMALL_OBJECT_PX)) / (1 + (area / (LARGE_OBJECT_SHARE * width * height)) ** 2)
+    vivid = math.hypot(region[MEAN + RED_GREEN], region[MEAN + YELLOW_BLUE]) > VIVID_SATURATION
+    large_px = (VIVID_LARGE_SHARE if vivid else LARGE_OBJECT_SHARE) * width * height
+    size = min(1.0, math.sqrt(area / SMALL_OBJECT_PX)) / (1 + (area / large_px) ** 2)
     compact = min(1.0, 4 * area / (w * w + h * h) + 0.1)
     cut_off = region[LEFT] == 0 or region[TOP] == 0 or region[RIGHT] == width or region[BOTTOM] == height
-    vivid = math.hypot(region[MEAN + RED_GREEN], region[MEAN + YELLOW_BLUE]) > VIVID_SATURATION
     return float(size * compact * ((VIVID_CUT_OFF if vivid else CUT_OFF_OBJECTNESS) if cut_off else 1.0))
 
 

@@ -68,7 +68,7 @@ def test_the_eyes_and_not_the_head_say_where_somebody_looks(head, gaze, skin_ton
 def test_eye_contact_is_unknown_when_the_irises_cannot_be_seen(pose):
     (face,) = find_people(close_picture(pose))
     assert face.eye_contact is None
-    assert face.gaze_yaw_deg == face.head_yaw_deg
+    assert 1 < face.gaze_yaw_deg / face.head_yaw_deg < 2.5  # the head covers 40% of a gaze shift or more
     assert face.gaze_sigma_deg > 2 * face.head_sigma_deg
 
 

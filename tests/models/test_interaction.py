@@ -115,7 +115,7 @@ def test_a_blink_does_not_break_eye_contact_and_a_look_away_does():
 
 @given(st.floats(1, 80), st.floats(0.3, 4))
 def test_a_ray_misses_across_its_arc_and_along_it_by_the_angle(angle_deg, length_m):
-    ray = Ray(0, 0, np.array((2.0, 0, 0)), np.array((0, 1.0, 0)), across_sigma_deg=2, along_sigma_deg=10)
+    ray = Ray("pointing", 0, 0, np.array((2.0, 0, 0)), np.array((0, 1.0, 0)), across_sigma_deg=2, along_sigma_deg=10)
     slope = np.tan(np.radians(angle_deg))
     higher, nearer = (ray.origin_m + length_m * unit(np.array(way)) for way in ((0, 1, slope), (-slope, 1, 0)))
     assert ray.misfit(np.array((higher, nearer))) == pytest.approx(

@@ -7,6 +7,7 @@ from attentiond.config import HeadConfig
 from attentiond.geometry import Direction, View, facing
 from attentiond.memory import grid
 from attentiond.memory.activity import QUIET, ActivityFilter
+from attentiond.memory.gist import GistLearner
 from attentiond.memory.information import most_informative_view
 from attentiond.memory.inhibition import Inhibition
 from attentiond.memory.occupancy import PRIOR, Blob, OccupancyFilter, occupied
@@ -79,7 +80,7 @@ def test_the_most_informative_view_is_one_not_yet_seen():
     belief, nothing = OccupancyFilter(), np.zeros(grid.SHAPE)
     for step, azimuth_deg in enumerate((90, 45, 0)):
         watch(belief, step, 1, looking(azimuth_deg, -10))
-    ego_map = EgocentricMap(3, belief.occupancy, belief.saliency, nothing, nothing)
+    ego_map = EgocentricMap(3, belief.occupancy, belief.saliency, belief.unseen, GistLearner().gist, nothing, nothing)
     direction, unknown = most_informative_view(ego_map, looking(0), HeadConfig(), Direction(0, 0))
     assert -90 <= direction.azimuth_deg < -45
     assert unknown > 0.5
@@ -94,7 +95,7 @@ def test_surprise_is_the_information_in_an_onset_and_wears_off_with_repetition()
     for frame in range(600):
         flashing = frame % 150 == 149 or (frame > 150 and frame % 30 == 29)
         belief.update(frame / 15, view, grid.cells_in(view), flash if flashing else still)
-        maps.append(EgocentricMap(frame / 15, None, None, belief.motion, belief.expected))
+        maps.append(EgocentricMap(frame / 15, None, None, None, None, belief.motion, belief.expected))
     assert surprise_bits(maps[147], maps[148]).max() == 0
     assert surprise_bits(maps[148], maps[149]).max() == pytest.approx(-np.log2(QUIET), abs=0.1)
     assert surprise_bits(maps[598], maps[599]).max() < 5
