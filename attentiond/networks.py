@@ -7,9 +7,10 @@ import os
 import struct
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, TypeVar, cast
 
 import cv2
 import numpy as np
@@ -17,6 +18,9 @@ from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
 from attentiond.arrays import Array, Image
+from attentiond.models import ModelStore
+
+T = TypeVar("T")
 
 # Where a table's fields are listed in its flatbuffer, from TensorFlow Lite's schema.fbs.
 SUBGRAPH_INPUTS, SUBGRAPH_OUTPUTS, SUBGRAPH_OPERATORS, MODEL_SIGNATURES = 6, 8, 10, 18
@@ -95,9 +99,10 @@ def _without_notices() -> Iterator[None]:
 
 
 class Network:
-    """A model, loaded and warm. It runs on the caller's thread without the GIL, for one caller at a time."""
+    """A model, loaded and warm. It runs on the caller's thread without the GIL, and callers take turns."""
 
     def __init__(self, model: bytes) -> None:
+        self._lock = threading.Lock()
         with _without_notices():
             self._interpreter = Interpreter(model_content=model, num_threads=1)
             self._interpreter.allocate_tensors()
@@ -108,10 +113,21 @@ class Network:
 
     def __call__(self, *inputs: Array) -> list[Array]:
         """Neither the inputs nor the outputs have a batch axis."""
-        for index, tensor in zip(self._inputs, inputs, strict=True):
-            self._interpreter.set_tensor(index, tensor[None])
-        self._interpreter.invoke()
-        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+        with self._lock:
+            for index, tensor in zip(self._inputs, inputs, strict=True):
+                self._interpreter.set_tensor(index, tensor[None])
+            self._interpreter.invoke()
+            return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+
+
+def load(kind: Callable[[ModelStore], T], models: ModelStore) -> T:
+    """A stateless holder of networks, built once in a process: building costs as much as a second of video."""
+    return cast(T, _built(kind, models))
+
+
+@cache
+def _built(kind: Callable[[ModelStore], object], models: ModelStore) -> object:
+    return kind(models)
 
 
 def sigmoid(logit: float) -> float:

@@ -12,7 +12,7 @@ from attentiond.bodies.pointing import MIN_PROMISE, promise, read_pointing
 from attentiond.faces.face import Face
 from attentiond.geometry import View
 from attentiond.models import ModelStore
-from attentiond.networks import Pyramid
+from attentiond.networks import Pyramid, load
 
 FACE_WIDTH_M = 0.16
 """Of a face's box. It gives the scale where no mesh was fitted."""
@@ -29,8 +29,7 @@ class BodyReader:
     """Synchronous and stateless, for one caller at a time."""
 
     def __init__(self, models: ModelStore) -> None:
-        self._landmarker = Landmarker(models)
-        self._fingers = FingerReader(models)
+        self._landmarker, self._fingers = load(Landmarker, models), load(FingerReader, models)
 
     def read(self, image: Image, view: View, face: Face) -> Body | None:
         """The body below a face, whose box is in this image's pixels. None if there is none, or only another's."""

@@ -12,7 +12,7 @@ from attentiond.faces.mesh import MARGIN, Mesh, Mesher
 from attentiond.faces.verifier import Verifier
 from attentiond.geometry import Box
 from attentiond.models import ModelStore
-from attentiond.networks import Crop, Pyramid, sigmoid
+from attentiond.networks import Crop, Pyramid, load, sigmoid
 
 # What each network costs on one core of an x86 server. Work is budgeted by these, never by a clock.
 SEARCH_MS, CLOSE_UP_MS, MESH_MS, EYES_MS = 4.0, 1.2, 1.7, 0.6
@@ -72,8 +72,7 @@ class FaceReader:
     """`blur` is how far a face moved across the picture during the exposure, in widths of the face."""
 
     def __init__(self, models: ModelStore) -> None:
-        self._detector = Detector(models)
-        self._mesher = Mesher(models)
+        self._detector, self._mesher = load(Detector, models), load(Mesher, models)
         self._verifier = Verifier()
         self._poser = HeadPoser()
         self._gaze = gaze.GazeReader()
