@@ -11,7 +11,7 @@ from attentiond.geometry import View
 from attentiond.memory import grid
 from attentiond.memory.activity import ActivityFilter
 from attentiond.memory.deixis import Candidates
-from attentiond.memory.figure import is_part_of
+from attentiond.memory.figure import is_part_of, silhouettes
 from attentiond.memory.gist import GistLearner
 from attentiond.memory.inhibition import SPREAD_DEG, Inhibition
 from attentiond.memory.occupancy import Blob, OccupancyFilter
@@ -40,13 +40,14 @@ class Memory:
         self._regions = config.regions
         self._labelled: dict[str, Region] = {}
         self._taken_in: tuple[float, View] | None = None
+        self._bodies = silhouettes(())
         self._focus: Focus | None = None
         self._places: tuple[Place, ...] = ()
 
     def step(self, message: object, now: float) -> Iterator[object]:
         match message:
             case Motion(t=t, view=view):
-                self._activity.update(t, view, grid.cells_in(view), message.moving)
+                self._activity.update(t, view, grid.cells_in(view), message.moving, self._bodies)
                 yield self._map(t)
             case Percept():
                 yield from self._remember(message)
@@ -106,6 +107,7 @@ class Memory:
             if attention.engagement is Engagement.ENGAGED and before is not Engagement.ENGAGED:
                 yield Presence(memory.t, person.id, "engaged")
             people.append(replace(person, attention=attention))
+        self._bodies = silhouettes(people)
         yield replace(memory, people=tuple(people))
 
     def _find_places(self, pointed: Sequence[Person | Thing]) -> tuple[Place, ...]:

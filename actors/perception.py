@@ -89,12 +89,15 @@ class Perception:
         stirring = np.zeros(retina.small.shape[:2], np.float32) if moving is None else moving
         faces = self._faces.update(t, image, view, stirring, partner)
         faces = list(compress(faces, self._outside_regions("faces", [tracked.face.box for tracked in faces], view)))
+        resting = not self._turning_deg_s(t)
+        if not resting:
+            self._stir = StirWatch()
         chosen = self._body_plan.choose(t, view, faces, moving, partner)
         for tracked in faces:
             body = self._bodies.read(image, view, tracked.face) or UNSEEN_BODY if tracked.track == chosen else None
             if body is not None:
                 self._raised_t, self._raised = t, [hand for hand in body.hands if hand.raised]
-            stirred = self._stir.stirred(t, image, view, tracked.track, tracked.face.box)
+            stirred = self._stir.stirred(t, image, view, tracked.track, tracked.face.box) if resting else None
             yield sight(tracked, retina, view, stirred, body)
 
     def _view(self, frame: Frame) -> View:

@@ -38,7 +38,8 @@ class ActivityFilter:
         self._usual = np.full(grid.SHAPE, QUIET, np.float32)
         self._t = -math.inf
 
-    def update(self, t: float, view: View, cells: Array, moving: Array | None) -> None:
+    def update(self, t: float, view: View, cells: Array, moving: Array | None, bodies: Array | bool = False) -> None:
+        """`bodies` marks the cells whose motion is somebody swaying or talking, and so will not get far."""
         dt, self._t = t - self._t, t
         motion = np.zeros(grid.SHAPE, np.float32)
         expected = np.full(grid.SHAPE, UNKNOWN, np.float32)
@@ -51,7 +52,8 @@ class ActivityFilter:
             _infer(motion, self.expected, cells, moving, cell_px)
             # A faint first sign is not yet expected to go on, or the frame that confirms it could surprise nobody.
             sure = ((motion > SURE) | (np.minimum(motion, self.motion) > 0.5)).astype(np.float32)
-            around = cv2.dilate(sure, np.ones((2 * SPREAD_CELLS + 1,) * 2, np.uint8))
+            loose = np.where(bodies, np.float32(0), sure)
+            around = np.maximum(sure, cv2.dilate(loose, np.ones((2 * SPREAD_CELLS + 1,) * 2, np.uint8)))
             np.maximum(
                 self._recent, np.maximum(GOES_ON * around, GLIMPSED * (self.expected == UNKNOWN)), out=self._recent
             )

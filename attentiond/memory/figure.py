@@ -1,6 +1,9 @@
 """The room that a person's body takes up around their face."""
 
 import math
+from collections.abc import Iterable
+
+import numpy as np
 
 from attentiond.arrays import Array
 from attentiond.color import Color
@@ -13,7 +16,7 @@ from attentiond.messages.percepts import ProtoObject
 HEAD_RADIUS_M = 0.17
 SHOULDER_M, HALF_SHOULDERS_M = 0.21, 0.33
 """To the shoulder, and to the outside of a hanging arm."""
-RESTING_HANDS_M = 0.42
+ELBOWS_BELOW_M = 0.4
 HOLDING_M = 0.55
 ARM_REACH_M = 0.95
 TO_THE_FLOOR_M = 1.7
@@ -33,21 +36,35 @@ def offset_m(person: Person, direction: Direction) -> tuple[float, float]:
 def gestures_at(person: Person, direction: Direction) -> bool:
     """Whether motion in a direction is likely the person's own. A gesture starts where the hands rest."""
     aside, below = offset_m(person, direction)
-    reach_m = RESTING_HANDS_M + (ARM_REACH_M - RESTING_HANDS_M) * min(2 * person.lively, 1.0)
-    return aside < reach_m and -2 * HEAD_RADIUS_M < below < TO_THE_FLOOR_M
+    reach_m = ARM_REACH_M if person.attention.gesturing else HALF_SHOULDERS_M
+    return aside < reach_m and -(reach_m if person.attention.gesturing else HEAD_RADIUS_M) < below < TO_THE_FLOOR_M
+
+
+def cells(person: Person, aside_m: float, from_m: float, to_m: float) -> tuple[slice, slice]:
+    """The map's rows and columns within `aside_m` of the body's axis, between two depths below the face."""
+    face, level_m = person.course.direction, person.rough_distance_m
+    aside_deg, top_deg, bottom_deg = (math.degrees(math.atan2(m, level_m)) for m in (aside_m, from_m, to_m))
+    (top, left), (bottom, right) = (
+        grid.cell_of(face.moved(aside_deg, -top_deg)),
+        grid.cell_of(face.moved(-aside_deg, -bottom_deg)),
+    )
+    return slice(bottom, top + 1), slice(right, left + 1)
+
+
+def silhouettes(people: Iterable[Person]) -> Array:
+    """Which cells of the map lie on somebody who stands with their arms at rest."""
+    covered = np.zeros(grid.SHAPE, bool)
+    for person in people:
+        if not person.attention.gesturing:
+            covered[cells(person, HALF_SHOULDERS_M, -HEAD_RADIUS_M, TO_THE_FLOOR_M)] = True
+    return covered
 
 
 def moves_arms(person: Person, motion: Array) -> bool:
-    """Whether anything moves below the chin, within an arm's reach."""
-    face = person.course.direction
-    chin_deg, reach_deg = (
-        math.degrees(math.atan2(m, person.rough_distance_m)) for m in (1.5 * HEAD_RADIUS_M, ARM_REACH_M)
-    )
-    (top, left), (bottom, right) = (
-        grid.cell_of(face.moved(reach_deg, -chin_deg)),
-        grid.cell_of(face.moved(-reach_deg, -reach_deg)),
-    )
-    return bool((motion[bottom:top, right : left + 1] > 0.9).sum() > 1)
+    """Whether their arms start to move, at their sides, or go on moving, anywhere within reach."""
+    aside_m = ARM_REACH_M if person.attention.gesturing else HALF_SHOULDERS_M
+    from_m = HEAD_RADIUS_M if person.attention.gesturing else ELBOWS_BELOW_M
+    return bool((motion[cells(person, aside_m, from_m, ARM_REACH_M)] > 0.9).sum() > 1)
 
 
 def is_part_of(person: Person, patch: ProtoObject) -> bool:

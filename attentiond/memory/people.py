@@ -117,7 +117,6 @@ class People:
                         face=sighting.face,
                         skin=sighting.skin,
                         clothes=record.clothes,
-                        lively=record.lively,
                         saliency=saliency,
                         novelty=inhibition.novelty_of_person(record.id),
                         alive=record.alive,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from attentiond.bodies.body import Body, Hand
 from attentiond.geometry import Direction
@@ -43,7 +44,7 @@ class Reader:
     ) -> Attention:
         """Take in one frame. `sighting` is None if the person was not measured in it."""
         t, ego_map = memory.t, memory.map
-        if moves_arms(person, ego_map.motion):
+        if moves_arms(replace(person, attention=self.attention), ego_map.motion):
             self._gestured_t = t
         if sighting is None:
             if t - person.course.t > STALE_S:
@@ -51,6 +52,7 @@ class Reader:
                 self.attention = Attention(
                     engagement=self._engagement.state, level=self._engagement.level, contact_t=self._contact_t
                 )
+            self.attention = replace(self.attention, gesturing=t - self._gestured_t < GESTURE_PAUSE_S)
             return self.attention
         dt, self._t = min(t - (self._t or t), STALE_S), t
         self._gaze.update(t, sighting.face, person.face_m, memory.view)

@@ -101,8 +101,6 @@ class Person:
     """As last measured."""
     skin: Color | None
     clothes: Color | None
-    lively: float
-    """From 0 to 1: how much their body has just been moving."""
     saliency: float
     novelty: float
     """From 0 to 1: what habituation and inhibition of return leave of the saliency."""

@@ -6,7 +6,7 @@ import numpy as np
 from attentiond.arrays import Array, Image
 from attentiond.geometry import Box, View
 
-PATCH_PX = 20
+PATCH_PX = 14
 STIRS = 0.25
 """The largest change in the patch, as a share of its contrast."""
 RESTING_DEG = 0.01
@@ -28,7 +28,7 @@ class StirWatch:
                     return False
                 del self._watched[track]
                 return True
-        if min(box.crop(image).shape[:2]) >= 4:
+        if min(box.crop(image).shape[:2]) >= 12:
             self._watched[track] = t, view, box, _patch(image, box)
         return None
 
@@ -36,7 +36,7 @@ class StirWatch:
 def _patch(image: Image, box: Box) -> Array:
     """Averaged down until little noise is left, and freed of brightness and contrast."""
     pixels = box.crop(image)[..., 1].astype(np.float32)
-    side = min(PATCH_PX, min(pixels.shape) // 2)
+    side = min(PATCH_PX, min(pixels.shape) // 3)
     patch = cv2.resize(pixels, (side, side), interpolation=cv2.INTER_AREA)
     normalised: Array = (patch - patch.mean()) / (patch.std() + 12.0)
     return normalised
