@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from actors.inbox import Inbox
 from actors.scheduler import DeadlineWatch
-from attentiond.devices import Frame
+from attentiond.devices import Audio, Frame
 from attentiond.messages.control import Health
 from attentiond.messages.intentions import GazeBehaviour
 from attentiond.messages.movements import Fixation, Gaze
@@ -17,16 +17,19 @@ FAULT_SHOWN_S = 10.0
 """A passing fault stays in `health` this long, so that a client which polls sees it."""
 WATCHED: dict[type, str] = {
     Frame: "the camera sends no pictures",
+    Audio: "the microphone sends no sound",
     Percept: "perception sees nothing",
     Gaze: "the head does not answer",
 }
 
 
 class HealthMonitor:
-    def __init__(self, inboxes: Mapping[str, Inbox]) -> None:
+    def __init__(self, inboxes: Mapping[str, Inbox], hears: bool) -> None:
         self._inboxes = inboxes
         self._deadline = DeadlineWatch()
-        self._heard_t = dict.fromkeys(WATCHED, 0.0)
+        self._heard_t = {kind: 0.0 for kind in WATCHED if hears or kind is not Audio}
+        self._audio_serial: int | None = None
+        self._audio_gaps = 0
         self._frame_times: deque[float] = deque(maxlen=30)
         self._frames = 0
         self._stopped = False
@@ -39,6 +42,9 @@ class HealthMonitor:
             case Frame():
                 self._frames += 1
                 self._frame_times.append(now)
+            case Audio():
+                self._audio_gaps += self._audio_serial not in (None, message.serial - 1)
+                self._audio_serial = message.serial
             case Fixation():
                 self._deadline.decided(now)
             case GazeBehaviour():
@@ -49,6 +55,8 @@ class HealthMonitor:
         faults = [WATCHED[kind] for kind in silent if not (kind is Percept and Frame in silent)]
         counts = {f"the {name} queue overflowed": inbox.overflows for name, inbox in self._inboxes.items()}
         counts["a decision missed its deadline"] = self._deadline.missed
+        sound_gaps = self._audio_gaps + sum(inbox.dropped[Audio] for inbox in self._inboxes.values())
+        counts["some sound was lost"] = sound_gaps
         for fault, times in counts.items():
             if times > self._counted.get(fault, (0, -math.inf))[0]:
                 self._counted[fault] = times, now
@@ -62,6 +70,7 @@ class HealthMonitor:
             camera_fps=round((len(recent) - 1) / (recent[-1] - recent[0]), 1) if flowing else 0.0,
             frames=self._frames,
             frames_dropped=sum(inbox.dropped[Frame] for inbox in self._inboxes.values()),
+            sound_gaps=sound_gaps,
             overflows=sum(inbox.overflows for inbox in self._inboxes.values()),
             max_decision_gap_s=round(self._deadline.max_gap_s, 3),
             deadlines_missed=self._deadline.missed,

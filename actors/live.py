@@ -1,8 +1,8 @@
-"""The live runner: the actors as trio tasks, with threads for the camera, vision and the servos."""
+"""The live runner: the actors as trio tasks, with threads for the sensors, vision, hearing and the servos."""
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -14,7 +14,7 @@ from actors.scheduler import CYCLE_S, next_tick
 from actors.servo import Servo
 from actors.wiring import WIRING, Actor, Listener, Stage
 from attentiond.config import Config
-from attentiond.devices import Camera, Head
+from attentiond.devices import Camera, Clock, Head, Microphone
 from attentiond.messages.control import Health, Reply, Request, Tick
 from attentiond.messages.movements import Trajectory
 from attentiond.motion.controller import PERIOD_S
@@ -27,9 +27,16 @@ GRACE_S = 0.15
 
 
 class LiveRunner:
-    def __init__(self, config: Config, camera: Camera, head: Head | None, wiring: Sequence[Stage] = WIRING) -> None:
+    def __init__(
+        self,
+        config: Config,
+        camera: Camera,
+        head: Head | None,
+        wiring: Sequence[Stage] = WIRING,
+        microphone: Microphone | None = None,
+    ) -> None:
         self.listeners: list[Listener] = []
-        self._camera = camera
+        self._camera, self._microphone = camera, microphone
         self._servo = Servo(config.head, head)
         self._actors = [(stage, stage.actor(config)) for stage in wiring]
         self._inboxes = {stage.name: Inbox(stage.hears) for stage in wiring}
@@ -37,7 +44,7 @@ class LiveRunner:
         for stage in wiring:
             for kind in stage.hears:
                 self._routes.setdefault(kind, []).append(self._inboxes[stage.name])
-        self._monitor = HealthMonitor(self._inboxes)
+        self._monitor = HealthMonitor(self._inboxes, hears=microphone is not None)
         self._ending = threading.Event()
         self._started = time.monotonic()
 
@@ -57,7 +64,9 @@ class LiveRunner:
             nursery.start_soon(self._in_thread, self._turn_servos, name="servo")
             nursery.start_soon(self._every, CYCLE_S, lambda: Tick(self.clock()), name="scheduler")
             nursery.start_soon(self._every, HEALTH_PERIOD_S, self.health, name="health")
-            await self._in_thread(self._read_camera)
+            if self._microphone is not None:
+                nursery.start_soon(self._in_thread, partial(self._read, self._microphone.blocks), name="microphone")
+            await self._in_thread(partial(self._read, self._camera.frames))
             await trio.sleep(DRAIN_S)
             nursery.cancel_scope.cancel()
 
@@ -91,11 +100,11 @@ class LiveRunner:
             now = self.clock()
             await trio.sleep(next_tick(now, period_s) - now)
 
-    def _read_camera(self) -> None:
-        for frame in self._camera.frames(self.clock):
+    def _read(self, sensor: Callable[[Clock], Iterable[object]]) -> None:
+        for reading in sensor(self.clock):
             if self._ending.is_set():
                 return
-            self._post_from_thread(frame)
+            self._post_from_thread(reading)
 
     def _turn_servos(self) -> None:
         t = 0.0
@@ -125,5 +134,7 @@ class LiveRunner:
         except trio.Cancelled:
             self._ending.set()
             self._camera.close()
+            if self._microphone is not None:
+                self._microphone.close()
             idle.acquire(timeout=GRACE_S)
             raise

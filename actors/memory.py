@@ -7,9 +7,10 @@ from functools import partial
 from itertools import count
 
 from attentiond.config import Config
-from attentiond.geometry import View
+from attentiond.geometry import View, wrap_deg
 from attentiond.memory import grid
 from attentiond.memory.activity import ActivityFilter
+from attentiond.memory.auditory import AuditorySaliency
 from attentiond.memory.deixis import Candidates
 from attentiond.memory.figure import is_part_of
 from attentiond.memory.gist import GistLearner
@@ -22,6 +23,7 @@ from attentiond.messages.intentions import AttentionalSet, Focus, Label
 from attentiond.messages.memories import EgocentricMap, Engagement, Person, Place, Presence, Thing, WorkingMemory
 from attentiond.messages.movements import Fixation
 from attentiond.messages.percepts import Motion, Percept, ProtoObject
+from attentiond.messages.sounds import Sounds
 from attentiond.regions import Region
 
 SHARP_DEG_S = 30.0
@@ -33,7 +35,7 @@ class Memory:
         ids = count(1)  # one series, so that an id names one target whatever its kind
         self._people, self._pointers = People(ids), Pointers(ids)
         self._occupancy, self._activity, self._gist = OccupancyFilter(), ActivityFilter(), GistLearner()
-        self._inhibition = Inhibition()
+        self._inhibition, self._auditory = Inhibition(), AuditorySaliency()
         self._readers: dict[int, Reader] = {}
         self._candidates: Candidates | None = None
         self._set = AttentionalSet.of(config.weights, config.valences)
@@ -50,6 +52,8 @@ class Memory:
                 yield self._map(t)
             case Percept():
                 yield from self._remember(message)
+            case Sounds():
+                self._auditory.update(message, self._set.sound)
             case Fixation():
                 self._focus = message.focus
                 self._inhibition.attend(message.t, message.focus)
@@ -76,6 +80,7 @@ class Memory:
         if percept.proto_objects is not None:
             self._gist.update(t, grid.cells_in(view), things, people)
             self._places, self._candidates = self._find_places((*people, *pointers)), None
+            self._places += self._find_sounds(t, people)
         memory = WorkingMemory(t, view, people, pointers, things, self._places, regions, self._map(t))
         yield from self._read_people(memory, percept)
 
@@ -116,8 +121,24 @@ class Memory:
             if all(direction.angle_to(target.course.direction) > 1.5 * SPREAD_DEG for target in pointed)
         )
 
+    def _find_sounds(self, t: float, people: Sequence[Person]) -> tuple[Place, ...]:
+        """The auditory peaks, less those where somebody stands: the sound adds to their own saliency."""
+        taken_deg = [person.course.direction.azimuth_deg for person in people]
+        return tuple(
+            Place(direction, saliency, self._inhibition.novelty_at(direction), heard=True)
+            for direction, saliency in self._auditory.peaks(t)
+            if all(abs(wrap_deg(direction.azimuth_deg - each)) > 3 * SPREAD_DEG for each in taken_deg)
+        )
+
     def _map(self, t: float) -> EgocentricMap:
         seen, activity = self._occupancy, self._activity
         return EgocentricMap(
-            t, seen.occupancy, seen.saliency, seen.unseen, self._gist.gist, activity.motion, activity.expected
+            t,
+            seen.occupancy,
+            seen.saliency,
+            seen.unseen,
+            self._gist.gist,
+            activity.motion,
+            activity.expected,
+            self._auditory.at(t),
         )

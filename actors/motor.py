@@ -10,11 +10,13 @@ from attentiond.messages.control import Tick
 from attentiond.messages.intentions import Focus, GazeBehaviour, Kind, Surprise
 from attentiond.messages.memories import BLIND_AFTER_S, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze, Mode, Trajectory
+from attentiond.messages.sounds import Sounds
 from attentiond.motion.controller import SACCADE_S, SACCADE_S_PER_DEG
+from attentiond.motion.listening import LISTENING_S, Listening
 from attentiond.motion.orienting import Orienting
 from attentiond.motion.selection import free_view
 
-DWELL_S = {Kind.PERSON: 2.0, Kind.OBJECT: 0.6, Kind.PLACE: 0.4, Kind.COMMAND: 0.0}
+DWELL_S = {Kind.PERSON: 2.0, Kind.OBJECT: 0.6, Kind.SOUND: 0.6, Kind.PLACE: 0.4, Kind.COMMAND: 0.0}
 """The least time that free view stays on a focus, once the head has got there."""
 FIRST_LOOK_S = 0.3
 """Faces take a few frames to find. Until then, free view does not commit the head to anything less."""
@@ -30,7 +32,7 @@ class Motor:
         self._memory: WorkingMemory | None = None
         self._first_heard_t = self._heard_t = 0.0
         self._behaviour = GazeBehaviour()
-        self._orienting: Orienting | None = None
+        self._orienting: Orienting | Listening | None = None
         self._focus = Focus(Kind.PLACE, Direction(0.0, 0.0), None, "")
         self._aim = Course(0.0, self._focus.direction)
         self._shift = 0
@@ -44,8 +46,13 @@ class Motor:
                 self._behaviour, self._dwell_until = message, 0.0
                 yield from self._decide(now)
             case Surprise() if not self._held:
-                self._orienting = Orienting(message, now)
+                self._orienting = (Listening if message.modality in LISTENING_S else Orienting)(message, now)
                 yield from self._decide(now)
+            case Sounds() if isinstance(self._orienting, Listening):
+                self._orienting.hear(message)
+                if self._orienting.focus.target is None:
+                    self._focus = self._orienting.focus
+                    yield self._trajectory(self._focus, now)
             case WorkingMemory():
                 yield from self._notice(message, now)
             case Gaze() if self._limp:

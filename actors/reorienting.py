@@ -5,18 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from attentiond.config import Config, Valences
-from attentiond.geometry import Direction
+from attentiond.geometry import Direction, View
+from attentiond.hearing.surprise import SoundSurprises
 from attentiond.memory import grid
 from attentiond.memory.figure import gestures_at
 from attentiond.memory.surprise import surprise_bits
 from attentiond.messages.intentions import AttentionalSet, Modality, Surprise
 from attentiond.messages.memories import EgocentricMap, Gist, Person, WorkingMemory
+from attentiond.messages.sounds import Sounds
 
 THRESHOLD_BITS = 3.0
 """Something sure that had one chance in eight. Motion where all was still is worth nine bits."""
 GIST_GAIN = 0.3
 EVENT_RADIUS_DEG = 12.0
 REFRACTORY_S = 0.6
+HEARD_REFRACTORY_S = 1.2
+"""The turn toward a sound is not broken off for anything less than another crash."""
 MAX_EVENTS = 4
 """In one map. A gesture must not hide a crash beside it."""
 
@@ -35,6 +39,9 @@ class Reorienting:
         self._people: tuple[Person, ...] = ()
         self._map: EgocentricMap | None = None
         self._quiet_until = 0.0
+        self._heard = SoundSurprises()
+        self._view: View | None = None
+        self._startled_t: float | None = None
 
     def step(self, message: object, now: float) -> Iterator[object]:
         match message:
@@ -42,10 +49,20 @@ class Reorienting:
                 before, self._map = self._map, message
                 if before is not None and message.t >= self._quiet_until:
                     yield from self._compare(before, message)
+            case Sounds():
+                yield from self._listen(message)
             case WorkingMemory():
-                self._people = message.people
+                self._people, self._view = message.people, message.view
             case AttentionalSet():
                 self._valences = message.valences
+
+    def _listen(self, sounds: Sounds) -> Iterator[Surprise]:
+        for surprise in self._heard.of(sounds, self._view):
+            sudden = surprise.modality is Modality.SOUND
+            new = surprise.t != self._startled_t if sudden else surprise.t >= self._quiet_until
+            if new and surprise.bits * getattr(self._valences, surprise.modality) > THRESHOLD_BITS:
+                self._startled_t, self._quiet_until = surprise.t, sounds.t + HEARD_REFRACTORY_S
+                yield surprise
 
     def _compare(self, before: EgocentricMap, after: EgocentricMap) -> Iterator[Surprise]:
         def weighted(surprise: Surprise) -> float:
@@ -58,9 +75,7 @@ class Reorienting:
 
     def _events(self, before: EgocentricMap, after: EgocentricMap) -> Iterator[Surprise]:
         bits = surprise_bits(before, after)
-        least_bits = (
-            THRESHOLD_BITS / (1 + GIST_GAIN) / max(*(getattr(self._valences, modality) for modality in Modality), 1e-9)
-        )
+        least_bits = THRESHOLD_BITS / (1 + GIST_GAIN) / max(self._valences.motion, self._valences.gesture, 1e-9)
         for _ in range(MAX_EVENTS):
             row, column = divmod(int(bits.argmax()), grid.SHAPE[1])
             if bits[row, column] <= least_bits:

@@ -16,6 +16,7 @@ from attentiond.messages.control import Reply, Request, Tick
 from attentiond.messages.intentions import ORIENTING_S, GazeBehaviour, JointAttention, SearchNews, Surprise
 from attentiond.messages.memories import BLIND_AFTER_S, Person, WorkingMemory
 from attentiond.messages.movements import Gaze
+from attentiond.messages.sounds import OwnVoice
 
 
 @dataclass(slots=True)
@@ -110,6 +111,8 @@ class TopDown:
                 yield from self._start(None, now)
             case commands.SetLabel():
                 yield naming.label(command, self._memory, self._config.regions)
+            case commands.RobotSpeaking():
+                yield OwnVoice(now + command.hold_s if command.speaking else now)
             case commands.Stop():
                 self._stopped = True
                 yield from self._start(None, now)

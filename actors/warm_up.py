@@ -4,15 +4,25 @@ import numpy as np
 
 from actors.offline import OfflineRunner
 from attentiond.config import Config
-from attentiond.devices import Frame
+from attentiond.devices import AUDIO_BLOCK, AUDIO_BLOCK_S, Audio, Frame
 
 
 def warm_up(config: Config) -> None:
     """Rehearse the whole loop on a red square that rests and then moves, which takes it down every compiled path."""
-    runner = OfflineRunner(Config(models=config.models), None, ())
+    runner = OfflineRunner(Config(models=config.models, microphone=config.microphone), None, ())
+    if config.microphone.in_use:
+        _clap(runner, len(config.microphone.positions_m) or 1)
     for step in range(6):
         image = np.full((120, 160, 3), 128, np.uint8)
         left = 60 + 3 * max(step - 3, 0)
         image[50:66, left : left + 16] = (0, 0, 200)
         runner.post(Frame(step / 8, image), step / 8)
         runner.run_until((step + 0.5) / 8)
+
+
+def _clap(runner: OfflineRunner, microphones: int) -> None:
+    """A hiss and then a burst do the same for hearing."""
+    noise = np.random.default_rng(0).standard_normal((12, microphones, AUDIO_BLOCK), np.float32)
+    for serial, samples in enumerate(noise):
+        audio = Audio(serial * AUDIO_BLOCK_S, samples * (0.5 if serial > 7 else 1e-5), serial)
+        runner.post(audio, audio.end_t)

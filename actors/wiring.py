@@ -5,18 +5,20 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
+from actors.hearing import Hearing
 from actors.memory import Memory
 from actors.motor import Motor
 from actors.perception import Perception
 from actors.reorienting import Reorienting
 from actors.top_down import TopDown
 from attentiond.config import Config
-from attentiond.devices import Frame
+from attentiond.devices import Audio, Frame
 from attentiond.messages.control import Request, Tick
 from attentiond.messages.intentions import AttentionalSet, GazeBehaviour, Label, Surprise
 from attentiond.messages.memories import EgocentricMap, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze, HeadHistory
 from attentiond.messages.percepts import Motion, Percept
+from attentiond.messages.sounds import OwnVoice, Sounds
 
 Listener = Callable[[object], None]
 """Hears every message, and must return at once."""
@@ -36,6 +38,8 @@ class Edge(Enum):
     """It replaces the older one, and does not wake the actor: it is read just before the next one that does."""
     QUEUE = auto()
     """It waits in a bounded queue, whose overflow is a fault."""
+    RING = auto()
+    """The same, but a full queue loses its oldest. The actor knows the gap by the messages' serial numbers."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +53,7 @@ class Stage:
     """Live, it runs in a worker thread."""
 
 
-NEWEST, FEEDBACK, QUEUE = Edge.NEWEST, Edge.FEEDBACK, Edge.QUEUE
+NEWEST, FEEDBACK, QUEUE, RING = Edge.NEWEST, Edge.FEEDBACK, Edge.QUEUE, Edge.RING
 
 WIRING = (
     Stage(
@@ -59,17 +63,26 @@ WIRING = (
         cost_s=0.005,
         threaded=True,
     ),
-    Stage("memory", Memory, {Motion: QUEUE, Percept: QUEUE, Fixation: QUEUE, Label: QUEUE, AttentionalSet: FEEDBACK}),
+    Stage("hearing", Hearing, {Audio: RING, HeadHistory: FEEDBACK, OwnVoice: FEEDBACK}, threaded=True),
+    Stage(
+        "memory",
+        Memory,
+        {Motion: QUEUE, Sounds: QUEUE, Percept: QUEUE, Fixation: QUEUE, Label: QUEUE, AttentionalSet: FEEDBACK},
+    ),
     Stage(
         "top-down",
         TopDown,
         {WorkingMemory: NEWEST, Surprise: QUEUE, Request: QUEUE, Tick: NEWEST, Gaze: FEEDBACK},
     ),
-    Stage("reorienting", Reorienting, {EgocentricMap: QUEUE, WorkingMemory: FEEDBACK, AttentionalSet: FEEDBACK}),
+    Stage(
+        "reorienting",
+        Reorienting,
+        {EgocentricMap: QUEUE, Sounds: QUEUE, WorkingMemory: FEEDBACK, AttentionalSet: FEEDBACK},
+    ),
     Stage(
         "motor",
         Motor,
-        {WorkingMemory: NEWEST, GazeBehaviour: QUEUE, Surprise: QUEUE, Tick: NEWEST, Gaze: FEEDBACK},
+        {WorkingMemory: NEWEST, GazeBehaviour: QUEUE, Surprise: QUEUE, Sounds: NEWEST, Tick: NEWEST, Gaze: FEEDBACK},
     ),
 )
 """Besides these, the servo loop follows the newest Trajectory, and says HeadHistory and Gaze."""

@@ -3,7 +3,7 @@
 from typing import Annotated, Self
 
 import msgpack
-from pydantic import Field, model_validator
+from pydantic import Field, StrictBool, model_validator
 
 from attentiond.config import Mode, Valences, Weights
 from attentiond.errors import AttentiondError, suggest
@@ -102,6 +102,13 @@ class SetLabel(Command):
         return self
 
 
+class RobotSpeaking(Command):
+    """Say that the robot's own voice sounds for this long, or has stopped. It expires, so no client can deafen it."""
+
+    speaking: StrictBool = True
+    hold_s: Annotated[Number, Field(gt=0, le=60)] = 5.0
+
+
 class Stop(Command):
     """Halt the head until `resume`."""
 
@@ -119,6 +126,7 @@ COMMANDS: dict[str, type[Command]] = {
     "set_weights": SetWeights,
     "set_mode": SetMode,
     "label": SetLabel,
+    "robot_speaking": RobotSpeaking,
     "stop": Stop,
     "resume": Resume,
 }

@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_v
 from attentiond.assignments import overlay, parse_assignments
 from attentiond.errors import AttentiondError
 from attentiond.geometry import Direction
+from attentiond.microphones import MicrophoneConfig
 from attentiond.models import ModelStore, default_folder
 from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS
 from attentiond.regions import Region
@@ -114,6 +115,7 @@ class Weights(Table):
     orientation: Weight = 0.5
     motion: Weight = 2.0
     faces: Weight = 6.0
+    sound: Weight = 3.0
     bias_color: ColorName = "red"
 
 
@@ -122,6 +124,8 @@ class Valences(Table):
 
     motion: Weight = 1.0
     gesture: Weight = 0.3
+    sound: Weight = 1.0
+    voice: Weight = 1.0
 
 
 class SocialConfig(Table):
@@ -166,6 +170,7 @@ class LogConfig(Table):
 
 class Config(Table):
     camera: CameraConfig = Field(default_factory=CameraConfig)
+    microphone: MicrophoneConfig = Field(default_factory=MicrophoneConfig)
     head: HeadConfig = Field(default_factory=HeadConfig)
     weights: Weights = Field(default_factory=Weights)
     valences: Valences = Field(default_factory=Valences)
@@ -180,6 +185,12 @@ class Config(Table):
     def camera_turns(self) -> bool:
         """Whether moving the head changes what the camera sees."""
         return self.camera.mount == "head" and self.head.driver != "none"
+
+    def hearing_from(self, source: str | None) -> Self:
+        """The same, but for where the sound comes from. A microphone that is switched off stays so."""
+        if self.microphone.switched_off:
+            return self
+        return self.model_copy(update={"microphone": self.microphone.model_copy(update={"source": source})})
 
     @model_validator(mode="after")
     def _usable_regions(self) -> Self:

@@ -4,10 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-from attentiond.arrays import Image
+from attentiond.arrays import Array, Image
 
 Clock = Callable[[], float]
 """Seconds since the start of the run."""
+
+AUDIO_RATE_HZ = 16_000
+"""Drivers resample to this, which is what the speech network takes."""
+AUDIO_BLOCK = 512
+AUDIO_BLOCK_S = AUDIO_BLOCK / AUDIO_RATE_HZ
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -16,6 +21,21 @@ class Frame:
 
     t: float
     image: Image
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Audio:
+    """About `AUDIO_BLOCK` samples, and when the first was captured."""
+
+    t: float
+    samples: Array
+    """One microphone a row, float32, on a full scale of 1."""
+    serial: int
+    """Counts the blocks. A skipped number marks a gap, wherever the sound was lost."""
+
+    @property
+    def end_t(self) -> float:
+        return self.t + int(self.samples.shape[1]) / AUDIO_RATE_HZ
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +55,16 @@ class Camera(Protocol):
 
     def close(self) -> None:
         """Make `frames` end soon. Called from another thread, and never blocks for long."""
+
+
+class Microphone(Protocol):
+    """A live source of sound. It is open, and its channels are checked, by the time it is constructed."""
+
+    def blocks(self, clock: Clock) -> Iterator[Audio]:
+        """Yield each block as it arrives, until the source ends or is closed. Runs in a thread of its own."""
+
+    def close(self) -> None:
+        """Make `blocks` end soon. Called from another thread, and never blocks for long."""
 
 
 class Head(Protocol):

@@ -10,6 +10,7 @@ from attentiond.messages.control import Health
 from attentiond.messages.intentions import JointAttention, SearchNews, Surprise
 from attentiond.messages.memories import Attention, Person, Presence, Referent, Thing, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze
+from attentiond.messages.sounds import Sounds, SoundSource
 
 Fields = dict[str, Any]
 
@@ -38,6 +39,9 @@ def _contents(message: object) -> Iterator[tuple[str, float, Fields]]:
             yield "fixation", t, {**_direction(focus.direction), **what, "reason": focus.reason}
         case Presence(t=t):
             yield "presence", t, {"id": message.id, "event": message.event}
+        case Sounds(t=t):
+            sources = [_source(source, t) for source in message.sources]
+            yield "sound", t, {"sources": sources, "onset_t": message.onset and _rounded(message.onset.t)}
         case Surprise(t=t):
             cause = {"modality": message.modality.value, "bits": _rounded(message.bits)}
             yield "surprise", t, {**_direction(message.direction), **cause}
@@ -119,6 +123,16 @@ def _thing(thing: Thing, t: float) -> Fields:
         **_direction(thing.course.at(t)),
         "color": thing.color.name,
         "saliency": _rounded(thing.saliency),
+    }
+
+
+def _source(source: SoundSource, t: float) -> Fields:
+    return {
+        "id": source.id,
+        "azimuth_deg": _rounded(source.azimuth_deg),
+        "level_db": round(source.level_db, 1),
+        "speech": source.speech,
+        "age_s": _rounded(t - source.heard_t),
     }
 
 

@@ -23,4 +23,7 @@ RUNS = {
     "walk-by-base": _run("walk-by", 30, "camera.mount=base"),
     "free-view": _run("free-view", 20),
     "sudden-motion": _run("sudden-motion", 50),
+    "startle": _run("startle", 50),
+    "startle-ears": _run("startle", 30, "microphone.preset=ears"),
+    "startle-live": _run("startle", 12, live=True),
 }

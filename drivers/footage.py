@@ -28,12 +28,16 @@ def upright(image: Image, clockwise_deg: int) -> Image:
     return image if turn is None else cv2.rotate(image, turn)
 
 
-def read_footage(path: Path, rotate_deg: int = 0) -> Iterator[Frame]:
-    """Yields at least one frame, or raises. A file that breaks half-way raises there."""
+def check_file(path: Path) -> None:
     if not path.is_file():
         raise UnreadableFootage(f"cannot read {path}: {'it is not a file' if path.exists() else 'no such file'}")
     if not path.stat().st_size:
         raise UnreadableFootage(f"cannot read {path}: the file is empty")
+
+
+def read_footage(path: Path, rotate_deg: int = 0) -> Iterator[Frame]:
+    """Yields at least one frame, or raises. A file that breaks half-way raises there."""
+    check_file(path)
     t = None
     try:
         # An absolute path, because FFmpeg takes what comes before a colon for a protocol.

@@ -4,7 +4,7 @@ import msgpack
 import numpy as np
 
 from actors.offline import OfflineRunner
-from attentiond.cli.room import in_room, rig_of
+from attentiond.cli.room import in_room, listen_until, rig_of
 from attentiond.commands import parse_command
 from attentiond.config import load_config
 from attentiond.devices import Frame
@@ -12,16 +12,19 @@ from attentiond.geometry import Direction
 from attentiond.messages.control import Reply, Request
 from attentiond.topics import Topics
 from drivers.sim.camera import SimulatedCamera
+from drivers.sim.sound.microphones import SimulatedMicrophones
 from drivers.sim.world import TICK_S, World
 
 
 class Room:
-    def __init__(self, *settings, seed=0):
-        self.config = in_room(load_config(None, settings))
+    def __init__(self, *settings, seed=0, audible=False):
+        self.config = in_room(load_config(None, settings), audible)
         self.world = World(np.random.default_rng(seed), rig_of(self.config))
         self.camera_works = True
         self.messages = []
         self._camera = SimulatedCamera(self.world, np.random.default_rng(seed))
+        array = self.world.rig.microphones
+        self.microphones = array and SimulatedMicrophones(self.world, array, np.random.default_rng(seed))
         self._topics, self._replies, self._shots = Topics(), [], 0
         self._runner = OfflineRunner(self.config, self, [self._hear])
 
@@ -43,11 +46,11 @@ class Room:
         rig, end_t = self.world.rig, self.now + seconds
         while (t := self._shots / rig.fps) <= end_t:
             self._shots += 1
-            self._runner.run_until(t)
+            self._run_until(t)
             self._advance(t)
             if self.camera_works:
                 self._runner.post(Frame(t, self._camera.capture(t)), t + rig.latency_s)
-        self._runner.run_until(end_t)
+        self._run_until(end_t)
 
     def run_until(self, condition, seconds):
         """Whether the condition came true in time."""
@@ -82,6 +85,11 @@ class Room:
 
     def write(self, goal):
         self.world.servos.write(goal)
+
+    def _run_until(self, t):
+        if self.microphones:
+            listen_until(t, self.microphones, self._runner)
+        self._runner.run_until(t)
 
     def _advance(self, t):
         while self.world.t + TICK_S <= t + 1e-9:

@@ -1,11 +1,12 @@
 """`attentiond analyze`: the same loop, offline, over a file."""
 
+import heapq
 import json
 import tempfile
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain, count
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -13,11 +14,13 @@ import cv2
 
 from actors.offline import OfflineRunner
 from attentiond.config import Config
-from attentiond.devices import Frame
+from attentiond.devices import Audio, Frame
 from attentiond.heatmap import Heatmap
 from attentiond.messages.movements import Fixation
 from attentiond.topics import Topics
 from drivers.footage import read_footage
+from drivers.microphone import sound_file
+from drivers.soundtrack import kinds_in, read_sound
 
 DRAIN_S = 0.03
 """After the last frame, the time for it to get through the actors."""
@@ -26,15 +29,24 @@ FORMAT_VERSION = 1
 
 def analyze_file(path: Path, out: Path, config: Config) -> Path:
     """Returns the results' folder. Earlier results of the same input are replaced only once the new ones are whole."""
-    footage = read_footage(path, config.camera.rotate_deg)
-    frames = chain([next(footage)], footage)
+    kinds = kinds_in(path)
+    pictured = "video" in kinds or "audio" not in kinds
+    sound = (pictured and sound_file(config.microphone)) or (path if "audio" in kinds else None)
+    config = config.hearing_from(str(sound) if sound else None)
+    recording: Iterable[Frame | Audio] = heapq.merge(
+        read_footage(path, config.camera.rotate_deg) if pictured else (),
+        read_sound(sound, config.microphone) if sound and config.microphone.in_use else (),
+        key=_arrival_t,
+    )
+    readings = chain(list(islice(recording, 1)), recording)
     source = str(path.resolve())
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out, prefix=".analyzing-") as scratch:
         heatmap = Heatmap()
         with Path(scratch, "events.jsonl").open("w", encoding="utf-8") as events:
-            summary = _watch(frames, config, events, heatmap)
-        Path(scratch, "heatmap.png").write_bytes(cv2.imencode(".png", heatmap.render())[1].tobytes())
+            summary = _watch(readings, config, events, heatmap)
+        if pictured:
+            Path(scratch, "heatmap.png").write_bytes(cv2.imencode(".png", heatmap.render())[1].tobytes())
         Path(scratch, "summary.json").write_text(
             json.dumps({"format": FORMAT_VERSION, "input": source, **summary}, indent=2)
         )
@@ -45,7 +57,11 @@ def analyze_file(path: Path, out: Path, config: Config) -> Path:
     return folder
 
 
-def _watch(frames: Iterable[Frame], config: Config, events: TextIO, heatmap: Heatmap) -> dict[str, Any]:
+def _arrival_t(reading: Frame | Audio) -> float:
+    return reading.end_t if isinstance(reading, Audio) else reading.t
+
+
+def _watch(readings: Iterable[Frame | Audio], config: Config, events: TextIO, heatmap: Heatmap) -> dict[str, Any]:
     topics, dwell = Topics(), _Dwell()
 
     def record(message: object) -> None:
@@ -56,10 +72,10 @@ def _watch(frames: Iterable[Frame], config: Config, events: TextIO, heatmap: Hea
     fixed = config.model_copy(update={"head": config.head.model_copy(update={"driver": "none"})})
     runner = OfflineRunner(fixed, None, (record, heatmap.hear, dwell.hear))
     seen = 0
-    for frame in frames:
-        runner.post(frame, frame.t)
-        runner.run_until(frame.t)
-        seen += 1
+    for reading in readings:
+        runner.post(reading, _arrival_t(reading))
+        runner.run_until(_arrival_t(reading))
+        seen += isinstance(reading, Frame)
     duration_s = round(runner.now, 3)
     runner.run_until(runner.now + DRAIN_S)
     return {"frames": seen, "duration_s": duration_s, "most_attended": dwell.longest()}

@@ -56,7 +56,7 @@ def run(camera: str | None, duration: float, seed: int, config_file: Path | None
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="Gets a folder for each input.")
 @configurable
 def analyze(inputs: tuple[Path, ...], out: Path, config_file: Path | None, settings: tuple[str, ...]) -> None:
-    """Write the events and a heatmap of videos or images."""
+    """Write the events and a heatmap of videos, images or sound files."""
     from attentiond.cli.analyze import analyze_file
     from attentiond.config import load_config
     from drivers.footage import UnreadableFootage
@@ -89,8 +89,8 @@ def sim(
 ) -> None:
     """Score the daemon in the simulated room.
 
-    The scenarios are free-view, walk-by, sudden-motion, show-object, gaze-follow, pointing, robot-initiates,
-    state-machine, eye-contact, detection, poster and crowd.
+    The scenarios are free-view, walk-by, sudden-motion, startle, show-object, gaze-follow, pointing,
+    robot-initiates, state-machine, eye-contact, detection, poster and crowd.
     """
     from attentiond.cli.sim import simulate, tabulate
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, closing
 from functools import partial
+from pathlib import Path
 
 import structlog
 import trio
@@ -17,7 +18,7 @@ from actors.warm_up import warm_up
 from attentiond.cli.process import SIGNALS, logging_to_stdout
 from attentiond.cli.room import in_room, rig_of
 from attentiond.config import Config
-from attentiond.devices import Camera, Head
+from attentiond.devices import Camera, Head, Microphone
 from attentiond.errors import AttentiondError
 
 SWITCH_INTERVAL_S = 0.0005
@@ -36,16 +37,23 @@ def run_daemon(config: Config, duration_s: float, seed: int) -> None:
         if source is None:
             from drivers.sim.live import LiveRoom
 
-            config = in_room(config)
+            config = in_room(config, audible=True)
             room = stack.enter_context(closing(LiveRoom("demo", seed, rig_of(config))))
             log.info("starting the simulated room (the first start compiles, and takes longer)")
-            runner = prepared(config, room.camera, room.head)
+            runner = prepared(config, room.camera, room.head, room.microphone)
             room.wait_ready()
             seeing = "simulated room"
         else:
             from drivers.camera import open_camera, without_secrets
+            from drivers.microphone import open_microphone
+            from drivers.soundtrack import kinds_in
 
-            runner = prepared(config, stack.enter_context(closing(open_camera(source, config.camera))), None)
+            camera, microphone = stack.enter_context(closing(open_camera(source, config.camera))), None
+            if config.microphone.source is None and "audio" in kinds_in(Path(str(source)).expanduser()):
+                config = config.hearing_from(str(source))
+            if config.microphone.in_use:
+                microphone = stack.enter_context(closing(open_microphone(config.microphone)))
+            runner = prepared(config, camera, None, microphone)
             seeing = without_secrets(source)
         runner.listeners += [partial(bus.hear, runner.clock), Narrator().hear]
         log.info("running", camera=seeing, publish=bus.publish_address, command=bus.command_address)
@@ -53,10 +61,10 @@ def run_daemon(config: Config, duration_s: float, seed: int) -> None:
         drive(runner, bus, duration_s)
 
 
-def prepared(config: Config, camera: Camera, head: Head | None) -> LiveRunner:
+def prepared(config: Config, camera: Camera, head: Head | None, microphone: Microphone | None) -> LiveRunner:
     """A runner that has nothing left to compile or load."""
     warm_up(config)
-    runner = LiveRunner(config, camera, head)
+    runner = LiveRunner(config, camera, head, microphone=microphone)
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     # A full collection of the libraries' objects takes tens of milliseconds. Frozen, they are never visited.
     gc.freeze()

@@ -14,7 +14,7 @@ from typing import Any
 
 from actors.offline import OfflineRunner
 from actors.wiring import Listener
-from attentiond.cli.room import in_room, rig_of
+from attentiond.cli.room import in_room, listen_until, rig_of
 from attentiond.cli.run import drive, prepared
 from attentiond.cli.state_machine import state_machine_trial
 from attentiond.config import Config, load_config
@@ -31,7 +31,7 @@ def simulate(name: str, seeds: range, config_file: Path | None, settings: Sequen
     scenario = scenario_named(name)
     if scenario.endless:
         raise AttentiondError(f"{name} never ends, and so has no score: watch it with 'attentiond run'")
-    config = in_room(load_config(config_file, settings, scenario.settings))
+    config = in_room(load_config(config_file, settings, scenario.settings), scenario.audible)
     if scenario.play is None:
         results = _on_all_cores(partial(state_machine_trial, config, len(seeds)), seeds)
     elif live:
@@ -59,6 +59,8 @@ def offline_trial(name: str, config: Config, seed: int, listeners: Sequence[List
     )
     for shot in count():
         t = shot / rig.fps
+        if trial.microphones:
+            listen_until(t, trial.microphones, runner)
         runner.run_until(t)
         if trial.finished:
             break
@@ -68,7 +70,7 @@ def offline_trial(name: str, config: Config, seed: int, listeners: Sequence[List
 
 def live_trial(name: str, config: Config, seed: int) -> Result:
     with closing(LiveRoom(name, seed, rig_of(config))) as room:
-        runner = prepared(config, room.camera, room.head)
+        runner = prepared(config, room.camera, room.head, room.microphone)
         runner.listeners.append(_publisher(runner.clock, room.observe))
         room.wait_ready()
         drive(runner, None, math.inf)

@@ -42,6 +42,8 @@ def attentional_set(goal: Goal, situation: Situation, weights: Weights, valences
     scaled = {
         "motion": valences.motion * goal.absorption * VIGILANCE[situation],
         "gesture": valences.gesture * goal.absorption,
+        "sound": valences.sound * goal.absorption,
+        "voice": valences.voice * goal.absorption,
     }
     chosen = AttentionalSet.of(goal.weights or weights, valences.model_copy(update=scaled))
     return replace(chosen, bias=goal.bias) if goal.bias else chosen

@@ -36,6 +36,11 @@ def direction_of(row: int, column: int) -> Direction:
     return Direction(float(AZIMUTHS_DEG[column]), float(ELEVATIONS_DEG[row]))
 
 
+def azimuths_from(azimuth_deg: float) -> Array:
+    """How far each column lies to the left of an azimuth."""
+    return (AZIMUTHS_DEG - azimuth_deg + 180) % 360 - 180
+
+
 def around(direction: Direction, radius_deg: float) -> Array:
     """Which cells lie within an angle of a direction."""
     within: Array = UNIT_VECTORS.reshape(-1, 3) @ direction.vector() > math.cos(math.radians(radius_deg))

@@ -35,6 +35,8 @@ class Health:
     camera_fps: float
     frames: int
     frames_dropped: int
+    sound_gaps: int
+    """Breaks in the sound: those of the device, and each block that hearing had no time for."""
     overflows: int
     max_decision_gap_s: float
     deadlines_missed: int

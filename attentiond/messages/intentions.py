@@ -23,12 +23,15 @@ class AttentionalSet:
     partner: int | None = None
     """The person whose face and body are watched most closely, wherever the robot looks."""
     asleep: bool = False
+    sound: float = 0.0
+    """The weight of what is heard, on the scale of those of what is seen."""
 
     @classmethod
     def of(cls, weights: Weights, valences: Valences) -> Self:
         given = [getattr(weights, feature) for feature in Features._fields]
         total = sum(given) or 1.0
-        return cls(Features(*(weight / total for weight in given)), Color.parse(weights.bias_color), valences)
+        seen = Features(*(weight / total for weight in given))
+        return cls(seen, Color.parse(weights.bias_color), valences, sound=weights.sound / total)
 
     def saliency(self, features: Features) -> float:
         return sum(weight * feature for weight, feature in zip(self.weights, features, strict=True))
@@ -37,6 +40,7 @@ class AttentionalSet:
 class Kind(StrEnum):
     PERSON = "person"
     OBJECT = "object"
+    SOUND = "sound"
     PLACE = "place"
     COMMAND = "command"
 
@@ -78,6 +82,10 @@ class Modality(StrEnum):
     MOTION = "motion"
     GESTURE = "gesture"
     """Motion within reach of a known person."""
+    SOUND = "sound"
+    """A sudden loud one."""
+    VOICE = "voice"
+    """From out of view."""
 
 
 ORIENTING_S = 1.3

@@ -44,6 +44,8 @@ class EgocentricMap:
     """The probability that something moves in each direction."""
     expected_motion: Array
     """The same, predicted for the next frame."""
+    sound: Array
+    """Auditory saliency, indexed by azimuth alone."""
 
 
 class Referent(NamedTuple):
@@ -141,6 +143,8 @@ class Place:
     direction: Direction
     saliency: float
     novelty: float
+    heard: bool = False
+    """Whether it is a peak of auditory saliency."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from attentiond.config import Config
+from attentiond.memory import grid
 from attentiond.memory.information import most_informative_view
 from attentiond.messages.intentions import Focus, Kind
 from attentiond.messages.memories import Person, Thing, WorkingMemory
@@ -46,11 +47,18 @@ def free_view(memory: WorkingMemory, t: float, current: Focus, config: Config, c
 
 
 def _candidates(memory: WorkingMemory, t: float) -> Iterator[tuple[float, Focus]]:
+    def worth(target: Person | Thing) -> float:
+        heard = float(memory.map.sound[grid.cell_of(target.course.direction)[1]])
+        return (target.saliency + heard) * target.novelty
+
     for person in memory.people:
         why = "has the most salient face" if person.box else "was last seen there"
-        yield person.saliency * person.novelty, focus_on(person, t, why)
+        yield worth(person), focus_on(person, t, why)
     for thing in memory.pointers:
         why = "was last seen there" if thing.box is None else "moves" if thing.course.speed_deg_s else "stands out"
-        yield thing.saliency * thing.novelty, focus_on(thing, t, why)
+        yield worth(thing), focus_on(thing, t, why)
     for place in memory.places:
-        yield place.saliency * place.novelty, Focus(Kind.PLACE, place.direction, None, "the map has something there")
+        kind, why = (
+            (Kind.SOUND, "something is heard there") if place.heard else (Kind.PLACE, "the map has something there")
+        )
+        yield place.saliency * place.novelty, Focus(kind, place.direction, None, why)

@@ -59,13 +59,20 @@ def _serve(inbox: queue.SimpleQueue[Any], output: BinaryIO) -> None:
     while not trial.finished:
         index = max(index + 1, math.ceil((time.monotonic() - epoch) * rig.fps))  # frames that are past are skipped
         t = index / rig.fps
-        time.sleep(max(0.0, epoch + t - time.monotonic()))
-        if time.monotonic() - epoch - t > 1 / rig.fps:
-            continue
-        while not inbox.empty():
-            _deliver(trial, inbox.get())
-        send(output, Frame(t, trial.capture(t)))
+        while trial.microphones and trial.microphones.due_t <= t:
+            _wait(epoch + trial.microphones.due_t, trial, inbox)
+            trial.advance(trial.microphones.due_t)
+            send(output, trial.microphones.capture())
+        _wait(epoch + t, trial, inbox)
+        if time.monotonic() - epoch - t <= 1 / rig.fps:
+            send(output, Frame(t, trial.capture(t)))
     send(output, Finished(trial.result()))
+
+
+def _wait(until: float, trial: Trial, inbox: queue.SimpleQueue[Any]) -> None:
+    time.sleep(max(0.0, until - time.monotonic()))
+    while not inbox.empty():
+        _deliver(trial, inbox.get())
 
 
 def _deliver(trial: Trial, message: Any) -> None:

@@ -1,7 +1,7 @@
 """What passes between a live room and its child process.
 
-Down go the trial's arguments, a `Start`, the head's goals and the daemon's messages. Up come `Ready`, frames stamped
-with their true exposure, and at last `Finished` or an `AttentiondError`.
+Down go the trial's arguments, a `Start`, the head's goals and the daemon's messages. Up come `Ready`, frames and
+blocks of sound stamped with their true times, and at last `Finished` or an `AttentiondError`.
 """
 
 import pickle

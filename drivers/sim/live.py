@@ -4,6 +4,7 @@ import contextlib
 import math
 import os
 import pickle
+import queue
 import subprocess
 import sys
 import threading
@@ -12,7 +13,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from typing import IO, Any
 
-from attentiond.devices import Camera, Clock, Frame, Head, HeadPose
+from attentiond.devices import Audio, Camera, Clock, Frame, Head, HeadPose
 from attentiond.errors import AttentiondError
 from drivers.sim.link import Finished, Ready, Start, send
 from drivers.sim.rig import Rig
@@ -37,6 +38,7 @@ class LiveRoom:
         self._latency_s = rig.latency_s
         self.camera: Camera = self
         self.head: Head = _TwinHead(rig, self._post)
+        self.microphone = _RelayedMicrophone(rig.microphones.latency_s) if rig.microphones else None
 
         self._unsent: deque[object] = deque(maxlen=MAX_UNSENT)
         self._posted = threading.Event()
@@ -128,6 +130,9 @@ class LiveRoom:
                     message = pickle.load(pipe)
                 except (EOFError, pickle.UnpicklingError):
                     message = AttentiondError(f"the simulated room's process died with status {self.process.wait()}")
+                if isinstance(message, Audio) and self.microphone:
+                    self.microphone.in_transit.put(message)
+                    continue
                 with self._changed:
                     if isinstance(message, Frame):
                         self._in_transit.append(message)
@@ -136,6 +141,22 @@ class LiveRoom:
                     elif not self._closed:
                         self._outcome = message
                     self._changed.notify_all()
+
+
+class _RelayedMicrophone:
+    """Holds each of the child's blocks back until its last sample and its latency have passed."""
+
+    def __init__(self, latency_s: float) -> None:
+        self.in_transit: queue.SimpleQueue[Audio | None] = queue.SimpleQueue()
+        self._latency_s = latency_s
+
+    def blocks(self, clock: Clock) -> Iterator[Audio]:
+        while audio := self.in_transit.get():
+            time.sleep(max(audio.end_t + self._latency_s - clock(), 0.0))
+            yield audio
+
+    def close(self) -> None:
+        self.in_transit.put(None)
 
 
 class _TwinHead:

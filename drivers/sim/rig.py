@@ -9,8 +9,18 @@ from attentiond.geometry import Direction, View, facing, rotation
 
 
 @dataclass(frozen=True)
+class Microphones:
+    positions_m: tuple[tuple[float, ...], ...]
+    """In the axes of what they are mounted on."""
+    on_sphere: bool = False
+    mount: Literal["head", "base"] = "head"
+    latency_s: float = 0.01
+    full_scale_db: float = 120.0
+
+
+@dataclass(frozen=True)
 class Rig:
-    """A camera and a pan-tilt head."""
+    """A camera, a pan-tilt head, and perhaps microphones."""
 
     width: int = 640
     height: int = 480
@@ -25,6 +35,7 @@ class Rig:
     tilt_limits_deg: tuple[float, float] = (-35.0, 35.0)
     max_speed_deg_s: tuple[float, float] = (180.0, 120.0)
     """Pan, then tilt."""
+    microphones: Microphones | None = None
 
     def view(self, head: Direction) -> View:
         """The camera while the head points this way."""

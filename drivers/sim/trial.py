@@ -13,6 +13,7 @@ from drivers.sim.rig import Rig
 from drivers.sim.scenarios import scenario_named
 from drivers.sim.scenarios.scenario import Result
 from drivers.sim.scorer import Message, Scorer
+from drivers.sim.sound.microphones import SimulatedMicrophones
 from drivers.sim.world import TICK_S, World
 
 
@@ -22,12 +23,13 @@ class Trial:
     def __init__(self, scenario_name: str, seed: int, rig: Rig) -> None:
         self._scenario = scenario_named(scenario_name)
         # Separate streams, so that the number of pictures taken does not change what happens.
-        world_rng, camera_rng = np.random.default_rng(seed).spawn(2)
+        world_rng, camera_rng, sound_rng = np.random.default_rng(seed).spawn(3)
         self.world = World(world_rng, rig)
         """The truth. Only tests may look at it."""
         self.head: Head = _TrialHead(self)
         self._scorer = Scorer(self.world)
         self._camera = SimulatedCamera(self.world, camera_rng)
+        self.microphones = SimulatedMicrophones(self.world, rig.microphones, sound_rng) if rig.microphones else None
         self._result: Result | None = None
         if self._scenario.play is None:
             raise AttentiondError(f"{scenario_name} has no room to run in")

@@ -1,6 +1,7 @@
 """The truth: the room, who and what is in it, and where the robot's head points."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Generator
 
 import numpy as np
@@ -13,10 +14,13 @@ from drivers.sim.people.person import Person
 from drivers.sim.rig import Rig
 from drivers.sim.room import Room
 from drivers.sim.servos import Servos
+from drivers.sim.sound.acoustics import Emission
 from drivers.sim.things import Thing
 
 TICK_S = 0.01
 BODY_RADIUS_M = 0.35
+NOTICE_S = 0.04
+"""A sound starts this long after it is asked for, since a live room makes each block of sound a little ahead."""
 
 Script = Generator[None, None, None]
 """A generator that acts on the world, and yields to let one tick pass."""
@@ -31,6 +35,8 @@ class World:
         self.servos = Servos(rig)
         self.people: list[Person] = []
         self.things: list[Thing] = []
+        self.emissions: deque[Emission] = deque(maxlen=16)
+        """The sounds that the microphones have yet to take up."""
         self.t = 0.0
         self.head = Direction(0.0, 0.0)
         """Where the robot's head truly points."""
@@ -69,6 +75,11 @@ class World:
     def add_thing(self, on_m: Array, color: str | None = None) -> Thing:
         self.things.append(Thing.random(self.rng, on_m, color))
         return self.things[-1]
+
+    def emit(self, samples: Array, position_m: Array, level_db: float) -> Emission:
+        """Make a sound, whose loudest eighth of a second has this sound pressure level a metre away."""
+        self.emissions.append(Emission(self.t + NOTICE_S, samples, position_m, level_db))
+        return self.emissions[-1]
 
     @property
     def view(self) -> View:

@@ -1,4 +1,6 @@
-"""An endless day: people come, look about, show and point at things, and leave. Now and then something falls."""
+"""An endless day: people come, look about, show and point at things, and leave. Now and then something falls
+or crashes.
+"""
 
 import math
 
@@ -8,9 +10,11 @@ from drivers.sim.flight import Flight
 from drivers.sim.furniture import shelves, table
 from drivers.sim.people.person import Person
 from drivers.sim.scenarios.gestures import catch_eye, indicate, notice_and_look_back, show, starting
+from drivers.sim.scenarios.noises import crash, say
 from drivers.sim.scenarios.scenario import Scenario, Story
 from drivers.sim.scenarios.staging import scatter
 from drivers.sim.scorer import Scorer, first_fixation
+from drivers.sim.sound import synthesis
 from drivers.sim.things import Thing
 from drivers.sim.world import Script, World
 
@@ -26,6 +30,7 @@ PATIENCE_S = 4.0
 BODY_SHARE = 0.3
 """Of the turn toward a thing on the table, which may stand behind their shoulder."""
 FALL_INTERVALS_S = (10.0, 20.0)
+CRASH_INTERVALS_S = (15.0, 35.0)
 
 
 def play(world: World, scorer: Scorer) -> Story:
@@ -37,9 +42,17 @@ def play(world: World, scorer: Scorer) -> Story:
     for index, (azimuth_deg, distance_m) in enumerate(STANDS):
         stand_m = room.on_floor(doorward * azimuth_deg, distance_m)
         world.start(_visitors(world, stand_m, on_table, already_there=index == 0))
+    if world.rig.microphones:
+        world.start(_crashes(world))
     while True:
         yield from world.wait(rng.uniform(*FALL_INTERVALS_S))
         yield from _mishap(world, on_shelves[rng.integers(len(on_shelves))])
+
+
+def _crashes(world: World) -> Script:
+    while True:
+        yield from world.wait(world.rng.uniform(*CRASH_INTERVALS_S))
+        crash(world, synthesis.LOUD)
 
 
 def _mishap(world: World, thing: Thing) -> Script:
@@ -85,7 +98,7 @@ def _act(world: World, person: Person, carried: Thing, sight: Thing) -> Script:
     yield from catch_eye(world, person, PATIENCE_S)
     act = rng.choice(("talk", "show", "look", "point"))
     if act == "talk":
-        person.speak(PAUSES_S[0])
+        say(world, person)
     elif act == "show":
         with starting(world, show(world, person, carried)):
             yield from first_fixation(world, [carried], PATIENCE_S)
@@ -102,4 +115,4 @@ def _act(world: World, person: Person, carried: Thing, sight: Thing) -> Script:
     yield from world.wait(rng.uniform(*PAUSES_S))
 
 
-SCENARIO = Scenario(play, topics=(), endless=True)
+SCENARIO = Scenario(play, topics=(), endless=True, audible=True)

@@ -59,6 +59,8 @@ class Scenario:
     topics: tuple[str, ...] = ("fixation", "surprise")
     """What the scorer hears of the bus."""
     endless: bool = False
+    audible: bool = False
+    """Whether the robot has microphones in it."""
 
     def summarise(self, results: list[Result]) -> dict[str, dict[str, Any]]:
         """The metrics, and 95% intervals for shares, ratios and medians. With nothing to go on, a metric is None."""

@@ -1,0 +1,115 @@
+"""Perception's hearing lane: blocks of sound in; sources and sudden sounds out."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+
+from attentiond.arrays import Array
+from attentiond.config import Config
+from attentiond.devices import Audio, HeadPose
+from attentiond.hearing.background import Background
+from attentiond.hearing.direction import WINDOW_FRAMES, DirectionFinder
+from attentiond.hearing.onset import OnsetDetector
+from attentiond.hearing.sources import MAX_SOURCES, SourceTracker
+from attentiond.hearing.spectra import FRAME_S, HOP_S, Framer
+from attentiond.hearing.speech import SpeechDetector
+from attentiond.messages.movements import HeadHistory
+from attentiond.messages.sounds import OwnVoice, Sounds, SoundSource
+
+REPORT_FRAMES = 4
+"""Sources are updated every 64 ms. A sudden sound does not wait for that."""
+ECHO_S = 0.4
+"""How long a room rings with the robot's own voice."""
+HUMS_S = 0.1
+"""The motors are heard this long before and after the readings show them turning."""
+TURNING_DEG_S = 6.0
+"""Under this, a speed is one tick of an encoder at rest."""
+
+
+class Hearing:
+    """Without a microphone it loads nothing, and hears nothing."""
+
+    def __init__(self, config: Config) -> None:
+        self._ears = _Ears(config) if config.microphone.in_use else None
+        self._head = HeadHistory((HeadPose(0.0, 0.0, 0.0),))
+        self._deaf_until = -math.inf
+
+    def step(self, message: object, now: float) -> Iterator[object]:
+        match message:
+            case Audio() if self._ears is not None:
+                yield from self._ears.hear(message, self._head, deaf=message.t < self._deaf_until)
+            case HeadHistory():
+                self._head = message
+            case OwnVoice() if message.until_t > now:
+                self._deaf_until = message.until_t + ECHO_S
+            case OwnVoice():
+                self._deaf_until = min(self._deaf_until, message.until_t + ECHO_S)
+
+
+class _Ears:
+    def __init__(self, config: Config) -> None:
+        self._config = microphone = config.microphone
+        placed = len(microphone.positions_m) > 1
+        self._finder = DirectionFinder(microphone.mounted_m, microphone.baffle == "sphere") if placed else None
+        self._framer, self._background, self._onsets = Framer(), Background(), OnsetDetector()
+        self._speech, self._tracker = SpeechDetector(config.models.store), SourceTracker(microphone.full_scale_db)
+        self._powers = deque([0.0], maxlen=WINDOW_FRAMES)
+        self._sources: tuple[SoundSource, ...] = ()
+        self._serial: int | None = None
+        self._unreported = 0
+        self._turned_t = -math.inf
+        self._sounding = False
+
+    def hear(self, audio: Audio, head: HeadHistory, deaf: bool) -> Iterator[Sounds]:
+        if deaf or self._serial != audio.serial - 1:
+            self._lose_track()
+        self._serial = audio.serial
+        if not deaf:
+            self._analyse(audio, head)
+        t, onset, due = audio.end_t, None if deaf else self._onsets.onset, deaf or self._unreported >= REPORT_FRAMES
+        if due:
+            self._sources = () if deaf else self._track(t)
+        sounding = bool(self._sources or onset)
+        if (due or onset) and (sounding or self._sounding):
+            self._sounding = sounding
+            yield Sounds(t, self._sources, onset)
+
+    def _lose_track(self) -> None:
+        """No frame may span a gap, since the joint would be a click."""
+        self._framer = Framer()
+        self._powers.extend([0.0] * WINDOW_FRAMES)
+        self._onsets.lose_track()
+        if self._finder:
+            self._finder.forget()
+
+    def _analyse(self, audio: Audio, head: HeadHistory) -> None:
+        turning_deg_s = head.top_speed_deg_s(audio.t - HUMS_S, audio.end_t + HUMS_S)
+        if turning_deg_s > TURNING_DEG_S:
+            self._turned_t = audio.end_t
+        spectra = self._framer.push(audio.samples)
+        last_t = audio.end_t - self._framer.waiting_s - FRAME_S / 2
+        for index, spectrum in enumerate(spectra, start=1 - len(spectra)):
+            self._analyse_frame(last_t + index * HOP_S, spectrum, head, turning_deg_s)
+        self._unreported += len(spectra)
+        # The network costs more than all the rest, and in a quiet room has nothing to judge.
+        if any(self._powers):
+            self._speech.hear(audio.samples[0] if self._finder else audio.samples.mean(axis=0))
+        else:
+            self._speech.rest()
+
+    def _analyse_frame(self, t: float, spectrum: Array, head: HeadHistory, turning_deg_s: float) -> None:
+        foreground = self._background.subtract(spectrum, turning_deg_s)
+        if self._finder and foreground.power and self._config.mount == "head":
+            pose = head.at(t)
+            self._finder.turn_to(pose.pan_deg, pose.tilt_deg)
+        votes = self._finder.hear(spectrum, foreground) if self._finder else None
+        self._onsets.hear(t, foreground.level_db + self._config.full_scale_db, votes, foreground.power > 0)
+        self._powers.append(foreground.power)
+
+    def _track(self, t: float) -> tuple[SoundSource, ...]:
+        dt, self._unreported = self._unreported * HOP_S, 0
+        power, speech = sum(self._powers) / WINDOW_FRAMES, self._speech.speaking
+        bearings = None if self._finder is None else self._finder.bearings(MAX_SOURCES) if power else []
+        # What starts while the head turns is its motors, unless it is speech or a crash.
+        opens = t - self._turned_t > WINDOW_FRAMES * HOP_S or speech or self._onsets.onset is not None
+        return self._tracker.update(t, dt, bearings, power, speech, opens)

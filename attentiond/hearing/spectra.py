@@ -1,0 +1,38 @@
+"""Cuts a stream of samples into overlapping frames, and gives each one's spectrum."""
+
+import numpy as np
+
+from attentiond.arrays import Array, frozen
+from attentiond.devices import AUDIO_RATE_HZ
+
+FRAME, HOP = 512, 256
+FRAME_S, HOP_S = FRAME / AUDIO_RATE_HZ, HOP / AUDIO_RATE_HZ
+BINS = slice(6, 241)
+"""From 190 Hz, under which lie hum and footfall, to 7.5 kHz, over which resamplers roll off."""
+FREQUENCIES_HZ = frozen(np.fft.rfftfreq(FRAME, 1 / AUDIO_RATE_HZ)[BINS])
+SILENCE = 1e-14
+"""A power far under any microphone's own noise, which keeps logarithms and ratios finite."""
+
+_HANN = np.hanning(FRAME + 1)[:-1]
+_WINDOW = (_HANN * np.sqrt(2 / (FRAME * np.sum(_HANN**2)))).astype(np.float32)
+"""Scaled so that the bins' powers add up to the mean square of the samples."""
+
+
+class Framer:
+    def __init__(self) -> None:
+        self._unread: Array | None = None
+
+    @property
+    def waiting_s(self) -> float:
+        """How much sound has come since the end of the last frame."""
+        return 0.0 if self._unread is None else (self._unread.shape[1] - (FRAME - HOP)) / AUDIO_RATE_HZ
+
+    def push(self, samples: Array) -> Array:
+        """The spectra that these samples complete, indexed by frame, microphone and bin."""
+        unread = samples if self._unread is None else np.concatenate((self._unread, samples), axis=1)
+        count = max((unread.shape[1] - FRAME) // HOP + 1, 0)
+        frames = np.empty((count, len(unread), FRAME), np.float32)
+        for index in range(count):
+            np.multiply(unread[:, index * HOP : index * HOP + FRAME], _WINDOW, out=frames[index])
+        self._unread = unread[:, count * HOP :]
+        return np.ascontiguousarray(np.fft.rfft(frames)[..., BINS])

@@ -1,0 +1,41 @@
+"""Speech detection with Silero's network."""
+
+import cv2
+import numpy as np
+
+from attentiond.arrays import Array
+from attentiond.devices import AUDIO_RATE_HZ
+from attentiond.models import SPEECH_MODEL, ModelStore
+
+CHUNK, CONTEXT = 512, 64
+"""The network judges this many samples at a time, and needs the end of the chunk before."""
+STARTS, ENDS = 0.5, 0.35
+"""Silero's own thresholds."""
+STATE_SHAPE = 2, 1, 128
+
+
+class SpeechDetector:
+    speaking: bool
+    _unread: Array
+    _state: Array
+
+    def __init__(self, store: ModelStore) -> None:
+        self._network = cv2.dnn.readNetFromONNX(np.frombuffer(store.load(SPEECH_MODEL), np.uint8))
+        self._network.setInput(np.array([AUDIO_RATE_HZ], np.int64), "sr")
+        self.rest()
+        self.hear(np.zeros(CHUNK, np.float32))  # OpenCV builds the network on its first run
+
+    def hear(self, samples: Array) -> None:
+        self._unread = np.concatenate((self._unread, samples))
+        while len(self._unread) >= CONTEXT + CHUNK:
+            self._network.setInput(self._unread[None, : CONTEXT + CHUNK], "input")
+            self._network.setInput(self._state, "state")
+            chance, self._state = self._network.forward(("output", "stateN"))
+            self.speaking = bool(chance.item() > (ENDS if self.speaking else STARTS))
+            self._unread = self._unread[CHUNK:]
+
+    def rest(self) -> None:
+        """Forget what was heard, as after a silence in which the network was not run."""
+        self.speaking = False
+        self._unread = np.zeros(CONTEXT, np.float32)
+        self._state = np.zeros(STATE_SHAPE, np.float32)

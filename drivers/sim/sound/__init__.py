@@ -1,0 +1,1 @@
+"""What the simulated room sounds like. It shares no code with the daemon's models of hearing."""
