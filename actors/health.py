@@ -2,9 +2,10 @@
 
 import math
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from actors.inbox import Inbox
+from actors.ring import Ring
 from actors.scheduler import DeadlineWatch
 from attentiond.devices import Audio, Frame
 from attentiond.messages.control import Health
@@ -24,10 +25,11 @@ WATCHED: dict[type, str] = {
 
 
 class HealthMonitor:
-    def __init__(self, inboxes: Mapping[str, Inbox], hears: bool) -> None:
-        self._inboxes = inboxes
+    def __init__(self, inboxes: Mapping[str, Inbox], rings: Sequence[Ring]) -> None:
+        """Without a microphone there are no rings."""
+        self._inboxes, self._rings = inboxes, rings
         self._deadline = DeadlineWatch()
-        self._heard_t = {kind: 0.0 for kind in WATCHED if hears or kind is not Audio}
+        self._heard_t = {kind: 0.0 for kind in WATCHED if rings or kind is not Audio}
         self._audio_serial: int | None = None
         self._audio_gaps = 0
         self._frame_times: deque[float] = deque(maxlen=30)
@@ -55,7 +57,7 @@ class HealthMonitor:
         faults = [WATCHED[kind] for kind in silent if not (kind is Percept and Frame in silent)]
         counts = {f"the {name} queue overflowed": inbox.overflows for name, inbox in self._inboxes.items()}
         counts["a decision missed its deadline"] = self._deadline.missed
-        sound_gaps = self._audio_gaps + sum(inbox.dropped[Audio] for inbox in self._inboxes.values())
+        sound_gaps = self._audio_gaps + sum(ring.dropped for ring in self._rings)
         counts["some sound was lost"] = sound_gaps
         for fault, times in counts.items():
             if times > self._counted.get(fault, (0, -math.inf))[0]:

@@ -16,14 +16,16 @@ from attentiond.hearing.speech import SpeechDetector
 from attentiond.messages.movements import HeadHistory
 from attentiond.messages.sounds import OwnVoice, Sounds, SoundSource
 
-REPORT_FRAMES = 4
-"""Sources are updated every 64 ms. A sudden sound does not wait for that."""
+REPORT_FRAMES = 6
+"""Sources are updated every 96 ms. A sudden sound does not wait for that."""
 ECHO_S = 0.4
 """How long a room rings with the robot's own voice."""
 HUMS_S = 0.1
 """The motors are heard this long before and after the readings show them turning."""
 TURNING_DEG_S = 6.0
 """Under this, a speed is one tick of an encoder at rest."""
+CREEPS_S = 0.7
+"""After a turn the motors settle, by less than the encoders can tell."""
 
 
 class Hearing:
@@ -86,6 +88,8 @@ class _Ears:
         turning_deg_s = head.top_speed_deg_s(audio.t - HUMS_S, audio.end_t + HUMS_S)
         if turning_deg_s > TURNING_DEG_S:
             self._turned_t = audio.end_t
+        elif audio.t - self._turned_t < CREEPS_S:
+            turning_deg_s = TURNING_DEG_S
         spectra = self._framer.push(audio.samples)
         last_t = audio.end_t - self._framer.waiting_s - FRAME_S / 2
         for index, spectrum in enumerate(spectra, start=1 - len(spectra)):

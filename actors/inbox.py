@@ -9,14 +9,13 @@ import trio
 from actors.wiring import Edge
 
 QUEUE_SIZE = 64
-"""Of blocks of sound, that is two seconds."""
 
 
 class Inbox:
     def __init__(self, hears: Mapping[type, Edge]) -> None:
         self._edges = hears
         self._channels = {
-            kind: trio.open_memory_channel[tuple[int, object]](QUEUE_SIZE if edge in (Edge.QUEUE, Edge.RING) else 1)
+            kind: trio.open_memory_channel[tuple[int, object]](QUEUE_SIZE if edge is Edge.QUEUE else 1)
             for kind, edge in hears.items()
         }
         self._waiting: Counter[type] = Counter()
@@ -31,7 +30,7 @@ class Inbox:
         """Never waits. Returns False if a full queue refused the message."""
         kind = type(message)
         edge, (send, receive) = self._edges[kind], self._channels[kind]
-        if edge is not Edge.QUEUE and self._waiting[kind] == (QUEUE_SIZE if edge is Edge.RING else 1):
+        if edge is not Edge.QUEUE and self._waiting[kind]:
             receive.receive_nowait()
             self._waiting[kind] -= 1
             self.dropped[kind] += 1

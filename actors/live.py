@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -10,11 +11,12 @@ import trio
 
 from actors.health import HealthMonitor
 from actors.inbox import Inbox
+from actors.ring import RING_SIZE, Ring
 from actors.scheduler import CYCLE_S, next_tick
 from actors.servo import Servo
-from actors.wiring import WIRING, Actor, Listener, Stage
+from actors.wiring import WIRING, Actor, Edge, Listener, Stage
 from attentiond.config import Config
-from attentiond.devices import Camera, Clock, Head, Microphone
+from attentiond.devices import Audio, Camera, Head, Microphone
 from attentiond.messages.control import Health, Reply, Request, Tick
 from attentiond.messages.movements import Trajectory
 from attentiond.motion.controller import PERIOD_S
@@ -39,12 +41,15 @@ class LiveRunner:
         self._camera, self._microphone = camera, microphone
         self._servo = Servo(config.head, head)
         self._actors = [(stage, stage.actor(config)) for stage in wiring]
-        self._inboxes = {stage.name: Inbox(stage.hears) for stage in wiring}
-        self._routes: dict[type, list[Inbox]] = {}
+        self._rings = {stage.name: Ring(stage.hears) for stage in wiring if Edge.RING in stage.hears.values()}
+        self._inboxes = {stage.name: Inbox(stage.hears) for stage in wiring if stage.name not in self._rings}
+        self._untold: deque[Audio] = deque(maxlen=RING_SIZE)
+        """Sound that the listeners will hear of when something else next wakes the trio thread."""
+        self._routes: dict[type, list[Inbox | Ring]] = {}
         for stage in wiring:
             for kind in stage.hears:
-                self._routes.setdefault(kind, []).append(self._inboxes[stage.name])
-        self._monitor = HealthMonitor(self._inboxes, hears=microphone is not None)
+                self._routes.setdefault(kind, []).append(self._rings.get(stage.name) or self._inboxes[stage.name])
+        self._monitor = HealthMonitor(self._inboxes, list(self._rings.values()) if microphone else [])
         self._ending = threading.Event()
         self._started = time.monotonic()
 
@@ -65,8 +70,8 @@ class LiveRunner:
             nursery.start_soon(self._every, CYCLE_S, lambda: Tick(self.clock()), name="scheduler")
             nursery.start_soon(self._every, HEALTH_PERIOD_S, self.health, name="health")
             if self._microphone is not None:
-                nursery.start_soon(self._in_thread, partial(self._read, self._microphone.blocks), name="microphone")
-            await self._in_thread(partial(self._read, self._camera.frames))
+                nursery.start_soon(self._in_thread, partial(self._read_microphone, self._microphone), name="microphone")
+            await self._in_thread(self._read_camera)
             await trio.sleep(DRAIN_S)
             nursery.cancel_scope.cancel()
 
@@ -77,6 +82,11 @@ class LiveRunner:
         for inbox in self._routes.get(type(message), ()):
             if not inbox.put(message) and isinstance(message, Request):
                 self.post(Reply(message.envelope, "too many commands at once: this one was not carried out"))
+        while self._untold:
+            self._tell(self._untold.popleft())
+        self._tell(message)
+
+    def _tell(self, message: object) -> None:
         self._monitor.hear(message, self.clock())
         for listener in self.listeners:
             listener(message)
@@ -87,6 +97,13 @@ class LiveRunner:
                 for said in actor.step(message, self.clock()):
                     post(said)
 
+        def drain(ring: Ring) -> None:
+            while messages := ring.take():
+                work(messages, self._post_from_thread)
+
+        if stage.name in self._rings:
+            await self._in_thread(partial(drain, self._rings[stage.name]))
+            return
         while True:
             messages = await self._inboxes[stage.name].take()
             if stage.threaded:
@@ -100,11 +117,17 @@ class LiveRunner:
             now = self.clock()
             await trio.sleep(next_tick(now, period_s) - now)
 
-    def _read(self, sensor: Callable[[Clock], Iterable[object]]) -> None:
-        for reading in sensor(self.clock):
+    def _read_microphone(self, microphone: Microphone) -> None:
+        for audio in microphone.blocks(self.clock):
+            for ring in self._routes[Audio]:
+                ring.put(audio)
+            self._untold.append(audio)
+
+    def _read_camera(self) -> None:
+        for frame in self._camera.frames(self.clock):
             if self._ending.is_set():
                 return
-            self._post_from_thread(reading)
+            self._post_from_thread(frame)
 
     def _turn_servos(self) -> None:
         t = 0.0
@@ -133,8 +156,7 @@ class LiveRunner:
             await trio.to_thread.run_sync(guarded, abandon_on_cancel=True)
         except trio.Cancelled:
             self._ending.set()
-            self._camera.close()
-            if self._microphone is not None:
-                self._microphone.close()
+            for source in filter(None, (self._camera, self._microphone, *self._rings.values())):
+                source.close()
             idle.acquire(timeout=GRACE_S)
             raise

@@ -39,7 +39,7 @@ class Edge(Enum):
     QUEUE = auto()
     """It waits in a bounded queue, whose overflow is a fault."""
     RING = auto()
-    """The same, but a full queue loses its oldest. The actor knows the gap by the messages' serial numbers."""
+    """It waits in a ring, which loses its oldest. Live, it goes straight from the sensor's thread to the actor's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ WIRING = (
     Stage(
         "memory",
         Memory,
-        {Motion: QUEUE, Sounds: QUEUE, Percept: QUEUE, Fixation: QUEUE, Label: QUEUE, AttentionalSet: FEEDBACK},
+        {Motion: QUEUE, Sounds: FEEDBACK, Percept: QUEUE, Fixation: QUEUE, Label: QUEUE, AttentionalSet: FEEDBACK},
     ),
     Stage(
         "top-down",
@@ -82,7 +82,7 @@ WIRING = (
     Stage(
         "motor",
         Motor,
-        {WorkingMemory: NEWEST, GazeBehaviour: QUEUE, Surprise: QUEUE, Sounds: NEWEST, Tick: NEWEST, Gaze: FEEDBACK},
+        {WorkingMemory: NEWEST, GazeBehaviour: QUEUE, Surprise: QUEUE, Sounds: FEEDBACK, Tick: NEWEST, Gaze: FEEDBACK},
     ),
 )
 """Besides these, the servo loop follows the newest Trajectory, and says HeadHistory and Gaze."""

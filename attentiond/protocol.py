@@ -4,4 +4,15 @@ PUBLISH_ADDRESS = "tcp://127.0.0.1:5870"
 COMMAND_ADDRESS = "tcp://127.0.0.1:5871"
 MAX_COMMAND_BYTES = 64 * 1024
 
-TOPICS = ("fixation", "gaze", "people", "presence", "objects", "joint_attention", "surprise", "search", "health")
+TOPICS = (
+    "fixation",
+    "gaze",
+    "people",
+    "presence",
+    "objects",
+    "sound",
+    "joint_attention",
+    "surprise",
+    "search",
+    "health",
+)

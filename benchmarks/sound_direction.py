@@ -2,6 +2,7 @@
 
 The measure is the share of talkers with an estimate within 10 degrees, over the 256 ms blocks that are within 15 dB
 of a recording's loudest. Each method is told how many talk, and gives that many estimates from one block's sound.
+`published` is instead the whole lane, which is told nothing and remembers: the `sound` topic as each block ends.
 The arrays are BrownsugarZeer's Multi_SSL recordings (MIT). The ears are the University of Surrey's impulse responses
 of an office (MIT), convolved with speech from GRID (Cooke, Barker, Cunningham and Shao 2006; CC BY 4.0).
 """
@@ -9,13 +10,16 @@ of an office (MIT), convolved with speech from GRID (Cooke, Barker, Cunningham a
 import csv
 import time
 from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from actors.hearing import Hearing
 from attentiond.arrays import Array
-from attentiond.devices import AUDIO_BLOCK, AUDIO_RATE_HZ
+from attentiond.config import Config
+from attentiond.devices import AUDIO_BLOCK, AUDIO_BLOCK_S, AUDIO_RATE_HZ, Audio
 from attentiond.geometry import wrap_deg
 from attentiond.hearing.background import Background
 from attentiond.hearing.direction import DirectionFinder
@@ -79,6 +83,19 @@ def ours(recording: Recording) -> Callable[[Array], list[float]]:
     return locate
 
 
+def published(recording: Recording) -> Callable[[Array], list[float]]:
+    hearing = Hearing(Config(microphone=recording.microphones).hearing_from("recording"))
+    serials, found = count(), []
+
+    def locate(block: Array) -> list[float]:
+        for samples, serial in zip(np.split(block, BLOCK // AUDIO_BLOCK, axis=1), serials, strict=False):
+            for sounds in hearing.step(Audio(serial * AUDIO_BLOCK_S, samples, serial), 0.0):
+                found[:] = [source.azimuth_deg for source in sounds.sources]
+        return found
+
+    return locate
+
+
 def norm_music(recording: Recording) -> Callable[[Array], list[float]]:
     """On the same 5 degree grid, from 300 to 3500 Hz."""
     from pyroomacoustics.doa import NormMUSIC
@@ -97,7 +114,7 @@ def norm_music(recording: Recording) -> Callable[[Array], list[float]]:
 
 def score(method: Method, recordings: list[Recording]) -> dict[str, float]:
     """The CPU time is that of the loud blocks, which are all that a peer need look at."""
-    hits, times_s = [], []
+    hits, true_estimates, times_s = [], [], []
     for recording in recordings:
         samples, locate = recording.samples, method(recording)
         blocks = np.split(samples[:, : samples.shape[1] // BLOCK * BLOCK], samples.shape[1] // BLOCK, axis=1)
@@ -107,14 +124,23 @@ def score(method: Method, recordings: list[Recording]) -> dict[str, float]:
             found = locate(block)
             if loud:
                 times_s.append(time.process_time() - started)
-                hits += [any(abs(wrap_deg(a - true)) <= WITHIN_DEG for a in found) for true in recording.azimuths_deg]
-    return {"within_10_deg": float(np.mean(hits)), "blocks": len(times_s), "cpu_ms": 1000 * float(np.mean(times_s))}
+                near = np.abs(wrap_deg(np.subtract.outer(recording.azimuths_deg, found))) <= WITHIN_DEG
+                hits.extend(near.any(axis=1))
+                true_estimates.extend(near.any(axis=0))
+    return {
+        "within_10_deg": float(np.mean(hits)),
+        "precision": float(np.mean(true_estimates)),
+        "blocks": len(times_s),
+        "cpu_ms": 1000 * float(np.mean(times_s)),
+    }
 
 
 def compare(data: Path) -> dict[str, dict[str, float]]:
     sets = {name: list(arrays(data, n)) for n, name in enumerate(("one_talker", "two_talkers", "three_talkers"), 1)}
     score(ours, sets["one_talker"][:1])  # loads the kernels
-    figures = {"binaural": score(ours, list(ears(data)))}
+    binaural = list(ears(data))
+    figures = {"binaural": score(ours, binaural), "binaural_published": score(published, binaural)}
     for name, recordings in sets.items():
         figures[name], figures[f"{name}_norm_music"] = score(ours, recordings), score(norm_music, recordings)
+        figures[f"{name}_published"] = score(published, recordings)
     return figures

@@ -15,8 +15,10 @@ SETTLING_FRAMES = 8
 """The first floor is the mean of these."""
 OVER_NOISE = 2.0
 """The floor is about half of the noise's mean."""
-AUDIBLE, MOST_TELLING = 4.0, 30.0
-"""A frame is audible if its bins exceed the floor this much on average, with none counted for more than the cap."""
+CLEAR = 12.0
+"""Noise alone takes about one bin in a thousand this far over its floor."""
+AUDIBLE = 20.0
+"""A frame is audible if its bins' ratios to the floor pass `CLEAR` by this much in all."""
 ECHO_KEPT = 0.3
 """From frame to frame. A bin must outdo this much of its past to count as fresh: the precedence effect."""
 
@@ -24,6 +26,7 @@ MOTOR_POWER = 1e-10
 """The first guess, in each bin and for each deg/s: 64 dB SPL at 100 deg/s, on a typical microphone."""
 MOTOR_UP, MOTOR_DOWN = 1.12, 0.9
 """Steps that settle on the median of what is heard while the head turns."""
+LEARNS_ABOVE_DEG_S = 20.0
 
 
 class Foreground(NamedTuple):
@@ -34,7 +37,7 @@ class Foreground(NamedTuple):
     power: float
     """Above the noise. It is 0 unless the frame is audible."""
     excess: Array
-    """Each bin's power above the noise, or 0."""
+    """Each bin's power above the noise. It is 0 unless the bin is clear of it."""
     fresh: Array
     """From 0 to 1: how much of each bin has only just arrived, and so has come by the direct path."""
 
@@ -65,10 +68,10 @@ def _subtract(
         smoothed[k] += max(SMOOTHING, 1 / frames) * (power - smoothed[k])
         floor[k] = smoothed[k] if frames <= SETTLING_FRAMES else min(smoothed[k], floor[k] * FLOOR_RISE)
         noise = floor[k] + motor[k] * turning_deg_s
-        if turning_deg_s > 0:
+        if turning_deg_s > LEARNS_ABOVE_DEG_S:
             motor[k] = max(motor[k] * (MOTOR_UP if power > noise else MOTOR_DOWN), SILENCE)
-        telling += min(power / noise, MOST_TELLING)
-        excess[k] = max(power - OVER_NOISE * noise, 0.0)
-        fresh[k] = max(excess[k] - echo[k], 0.0) / power
+        telling += max(power / noise - CLEAR, 0.0)
+        excess[k] = power - OVER_NOISE * noise if power > CLEAR * noise else 0.0
+        fresh[k] = max(1 - (OVER_NOISE * noise + echo[k]) / power, 0.0)
         echo[k] = max(power, ECHO_KEPT * echo[k])
-    return 10 * math.log10(total), excess.sum() if telling > AUDIBLE * bins else 0.0, excess, fresh
+    return 10 * math.log10(total), excess.sum() if telling > AUDIBLE else 0.0, excess, fresh

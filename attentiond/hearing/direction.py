@@ -17,7 +17,7 @@ from attentiond.hearing.steering import AZIMUTHS_DEG, STEP_DEG, in_line, steerin
 
 WINDOW_FRAMES = 16
 """256 ms, a syllable or so."""
-VOTERS = 24
+VOTERS = 8
 """The freshest bins of each frame."""
 SPREAD_STEPS = 4
 """A vote falls to nothing about this far from the azimuth that fits best."""
@@ -36,7 +36,7 @@ class Bearing(NamedTuple):
     azimuth_deg: float
     votes: float
     power: float
-    """Of the bins that voted for it."""
+    """Both count only the bins that stand clear of the noise, so that a fan has next to none."""
 
 
 class DirectionFinder:
@@ -67,20 +67,17 @@ class DirectionFinder:
         """Returns the frame's votes, by voter and azimuth. They are overwritten a window later."""
         self._slot = (self._slot + 1) % WINDOW_FRAMES
         votes: Array = self._votes[self._slot]
-        if foreground.power:
-            table = self._cosines, self._sines, self._tolerances, self._priors, self._seen_as, self._lowest
-            _vote(spectrum, foreground.fresh, foreground.excess, *table, votes, self._powers[self._slot])
-        else:
-            votes[:], self._powers[self._slot] = 0, 0
+        table = self._cosines, self._sines, self._tolerances, self._priors, self._seen_as, self._lowest
+        _vote(spectrum, foreground.fresh, foreground.excess, *table, votes, self._powers[self._slot])
         return votes
 
     def forget(self) -> None:
-        self._powers[:] = 0
+        self._votes[:] = 0
 
     def bearings(self, count: int) -> list[Bearing]:
         """The best supported directions of the last window, best first. No bin supports two."""
         elected = _elect(self._votes.reshape(-1, len(AZIMUTHS_DEG)), self._powers.ravel(), count)
-        return [Bearing(wrap_deg(azimuth), votes, power) for azimuth, votes, power in elected.tolist() if votes > 0]
+        return [Bearing(wrap_deg(azimuth), votes, power) for azimuth, votes, power in elected.tolist()]
 
 
 _HORIZON = np.stack((np.cos(np.radians(AZIMUTHS_DEG)), np.sin(np.radians(AZIMUTHS_DEG))))
@@ -95,9 +92,25 @@ def peak_deg(tally: Array, cell: int) -> float:
 
 
 @kernel
+def _freshest(fresh: Array, lowest: int) -> Array:
+    """The voters' bins, found by insertion, since so few are wanted."""
+    bins, count, least = np.empty(VOTERS + 1, np.intp), 0, 0.0
+    for k in range(lowest, len(fresh)):
+        if fresh[k] > least:
+            place = count
+            while place and fresh[bins[place - 1]] < fresh[k]:
+                bins[place] = bins[place - 1]
+                place -= 1
+            bins[place], count = k, min(count + 1, VOTERS)
+            least = fresh[bins[VOTERS - 1]] if count == VOTERS else 0.0
+    return bins[:count]
+
+
+@kernel
 def _steer(channels: Array, cosines: Array, sines: Array, real: Array, imaginary: Array) -> None:
     """Leaves in `real`, for each direction, the share of one bin's power that delay and sum would keep."""
-    real[:], imaginary[:] = 1, 0
+    for d in range(len(real)):
+        real[d], imaginary[d] = 1, 0
     for m in range(len(cosines)):
         lead = channels[m + 1] * channels[0].conjugate()
         size = math.sqrt(float(lead.real) ** 2 + float(lead.imag) ** 2) + SILENCE**2
@@ -126,12 +139,12 @@ def _vote(
 ) -> None:
     azimuths, directions = len(priors), cosines.shape[2]
     fits, scratch = np.empty(directions, np.float32), np.empty(directions, np.float32)
-    own = np.empty(azimuths + 1, np.float32)
-    cells = seen_as.astype(np.uint32) % np.uint32(azimuths)
-    parts = (seen_as % 1).astype(np.float32)
-    votes[:], powers[:] = 0, 0
-    candidates = lowest + np.flatnonzero(fresh[lowest:])
-    for voter, k in enumerate(candidates[np.argsort(-fresh[candidates])[:VOTERS]]):
+    own = np.empty(azimuths + 2, np.float32)
+    cells = seen_as.astype(np.uint32)
+    parts = (seen_as - cells).astype(np.float32)
+    votes.fill(0)
+    powers.fill(0)
+    for voter, k in enumerate(_freshest(fresh, lowest)):
         _steer(spectrum[:, k], cosines[k], sines[k], fits, scratch)
         for start in range(azimuths, directions, azimuths):
             higher = fits[start : start + azimuths]
@@ -145,9 +158,11 @@ def _vote(
         for a in range(azimuths):
             own[a] = max(one - (best - fits[a]) * sharpness, zero) ** 2 * priors[a]
             spread += own[a]
-        own[azimuths] = own[0]
+        own[azimuths], own[azimuths + 1] = own[0], own[1]
         # A bin that fits many directions says less about each.
-        weight = np.float32(fresh[k] ** 2 / (1 + ((1 - best) / MISFIT) ** 2) * math.sqrt(min(SPREAD_STEPS / float(spread), 1.0)))
+        weight = np.float32(
+            fresh[k] ** 2 / (1 + ((1 - best) / MISFIT) ** 2) * math.sqrt(min(SPREAD_STEPS / float(spread), 1.0))
+        )
         for a in range(azimuths):
             votes[voter, a] = weight * (own[cells[a]] + parts[a] * (own[cells[a] + np.uint32(1)] - own[cells[a]]))
         powers[voter] = excess[k]
@@ -156,17 +171,18 @@ def _vote(
 @kernel
 def _elect(votes: Array, powers: Array, count: int) -> Array:
     azimuths = votes.shape[1]
-    elected, left, allowed = np.zeros((count, 3)), powers > 0, np.ones(azimuths, np.float32)
+    elected, left, allowed = np.zeros((count, 3)), np.ones(len(votes), np.bool_), np.ones(azimuths, np.float32)
     for rank in range(count):
         tally = np.zeros(azimuths, np.float32)
         for voter in np.flatnonzero(left):
             for a in range(azimuths):
                 tally[a] += votes[voter, a]
         cell = int(np.argmax(tally * allowed))
-        elected[rank, 0], elected[rank, 1] = peak_deg(tally, cell), tally[cell] * allowed[cell]
+        elected[rank, 0] = peak_deg(tally, cell)
         for voter in np.flatnonzero(left):
             if votes[voter, cell] > 0:
                 left[voter] = False
+                elected[rank, 1] += votes[voter, cell] * (powers[voter] > 0)
                 elected[rank, 2] += powers[voter]
         for step in range(1 - APART_STEPS, APART_STEPS):
             allowed[(cell + step) % azimuths] = 0

@@ -12,10 +12,10 @@ from attentiond.hearing.spectra import HOP_S
 from attentiond.hearing.steering import AZIMUTHS_DEG
 from attentiond.messages.sounds import Onset
 
-ORDINARY_DB = 66.0
-"""Sound pressure level. Conversation at a metre is 60 dB, and its peaks are some 6 dB more."""
-DB_PER_BIT = 2.0
-"""So the three bits that reorient take 72 dB, about where the startle reflex begins."""
+ORDINARY_DB = 70.0
+"""Sound pressure level. Conversation at a metre is 60 dB, and its peaks are some 10 dB more."""
+DB_PER_BIT = 1.0
+"""So the three bits that reorient take 73 dB, a little over the clatter of a cup or a keyboard nearby."""
 RISE_DB = 10.0
 RISE_FRAMES, BEFORE_FRAMES = 3, 8
 """A sound is sudden if it has risen, within the last few frames, that far over all of those before."""

@@ -11,7 +11,7 @@ from attentiond.hearing.spectra import SILENCE
 from attentiond.messages.sounds import SoundSource
 
 MAX_SOURCES = 3
-MIN_VOTES = 4.0
+MIN_VOTES = 2.0
 RIVAL_SHARE = 0.15
 """A bearing or a track with less than this share of the best one's votes is taken for its echo."""
 SAME_DEG = 20.0
@@ -20,8 +20,10 @@ SETTLES_S = 0.4
 SUPPORT_S = 1.0
 KEPT_S = 0.8
 """Longer than most pauses between words."""
-VOICE_S = 0.2
+VOICE_S = 0.35
 """A source is a voice once it has been the strongest for this much of the time in which there was speech."""
+RIVAL_VOICE_RATE = 0.3
+"""That time counts for less beside a known voice, which may be all the speech that there is."""
 FAINT_DB, LOUD_DB = 30.0, 70.0
 """The sound pressure levels of no saliency and of full saliency: a whisper, and a raised voice."""
 NOISE_SALIENCY = 0.5
@@ -65,15 +67,23 @@ class SourceTracker:
             track.weight *= math.exp(-dt / SETTLES_S)
             track.support *= math.exp(-dt / SUPPORT_S)
         heard = [Bearing(0.0, MIN_VOTES, power)] if bearings is None else bearings
-        for rank, bearing in enumerate(heard if power else ()):
-            if bearing.votes < max(MIN_VOTES, RIVAL_SHARE * heard[0].votes):
-                break
-            if taker := self._track_for(t, None if bearings is None else bearing.azimuth_deg, opens):
+        least_votes = max([MIN_VOTES, *(RIVAL_SHARE * bearing.votes for bearing in heard)])
+        for bearing in heard if power else ():
+            azimuth_deg = None if bearings is None else bearing.azimuth_deg
+            if bearing.votes >= least_votes and (taker := self._track_for(t, azimuth_deg, opens)):
                 taker.take(t, bearing, power * bearing.power / (sum(each.power for each in heard) + SILENCE))
-                if rank == 0:
-                    taker.voice_s = clamp(taker.voice_s + (dt if speech else -dt / 2), 0.0, 2 * VOICE_S)
+        self._credit_speech(t, dt, speech)
         sources = (self._source(track, speech) for track in self._believed())
         return tuple(sorted(sources, key=lambda source: -source.level_db))
+
+    def _credit_speech(self, t: float, dt: float, speech: bool) -> None:
+        """The detector hears all sources together, so speech goes to the strongest."""
+        heard = sorted((track for track in self._tracks if track.heard_t == t), key=lambda track: -track.power)
+        if heard:
+            strongest = heard[0]
+            beside_voice = any(track.voice_s >= VOICE_S for track in self._tracks if track is not strongest)
+            rate = -RIVAL_VOICE_RATE if not speech else RIVAL_VOICE_RATE if beside_voice else 1.0
+            strongest.voice_s = clamp(strongest.voice_s + rate * dt, 0.0, 2 * VOICE_S)
 
     def _track_for(self, t: float, azimuth_deg: float | None, opens: bool) -> _Track | None:
         nearest = min(self._tracks, key=lambda track: track.apart_deg(azimuth_deg), default=None)

@@ -1,8 +1,9 @@
 """Cuts a stream of samples into overlapping frames, and gives each one's spectrum."""
 
+import cv2
 import numpy as np
 
-from attentiond.arrays import Array, frozen
+from attentiond.arrays import Array, frozen, kernel
 from attentiond.devices import AUDIO_RATE_HZ
 
 FRAME, HOP = 512, 256
@@ -29,10 +30,23 @@ class Framer:
 
     def push(self, samples: Array) -> Array:
         """The spectra that these samples complete, indexed by frame, microphone and bin."""
-        unread = samples if self._unread is None else np.concatenate((self._unread, samples), axis=1)
+        unread = samples.copy() if self._unread is None else np.concatenate((self._unread, samples), axis=1)
         count = max((unread.shape[1] - FRAME) // HOP + 1, 0)
-        frames = np.empty((count, len(unread), FRAME), np.float32)
-        for index in range(count):
-            np.multiply(unread[:, index * HOP : index * HOP + FRAME], _WINDOW, out=frames[index])
         self._unread = unread[:, count * HOP :]
-        return np.ascontiguousarray(np.fft.rfft(frames)[..., BINS])
+        if not count:
+            return np.empty((0, len(unread), len(FREQUENCIES_HZ)), np.complex64)
+        # OpenCV takes less than half of numpy's time. It packs each row as Re 0, Re 1, Im 1, Re 2 and so on.
+        packed = cv2.dft(_windowed(np.ascontiguousarray(unread), _WINDOW, count), flags=cv2.DFT_ROWS)
+        return (
+            packed[:, 2 * BINS.start - 1 : 2 * BINS.stop - 1].copy().view(np.complex64).reshape(count, len(unread), -1)
+        )
+
+
+@kernel
+def _windowed(samples: Array, window: Array, count: int) -> Array:
+    frames = np.empty((count * len(samples), FRAME), np.float32)
+    for row in range(len(frames)):
+        piece = samples[row % len(samples), row // len(samples) * HOP :]
+        for i in range(FRAME):
+            frames[row, i] = piece[i] * window[i]
+    return frames

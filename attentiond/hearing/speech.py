@@ -16,6 +16,7 @@ STATE_SHAPE = 2, 1, 128
 
 class SpeechDetector:
     speaking: bool
+    _skipped: bool
     _unread: Array
     _state: Array
 
@@ -28,14 +29,20 @@ class SpeechDetector:
     def hear(self, samples: Array) -> None:
         self._unread = np.concatenate((self._unread, samples))
         while len(self._unread) >= CONTEXT + CHUNK:
-            self._network.setInput(self._unread[None, : CONTEXT + CHUNK], "input")
-            self._network.setInput(self._state, "state")
-            chance, self._state = self._network.forward(("output", "stateN"))
-            self.speaking = bool(chance.item() > (ENDS if self.speaking else STARTS))
+            # Once speech has begun, every other chunk is enough to tell when it ends, at half the cost.
+            self._skipped = self.speaking and not self._skipped
+            if not self._skipped:
+                self.speaking = self._chance(self._unread[: CONTEXT + CHUNK]) > (ENDS if self.speaking else STARTS)
             self._unread = self._unread[CHUNK:]
 
     def rest(self) -> None:
         """Forget what was heard, as after a silence in which the network was not run."""
-        self.speaking = False
+        self.speaking = self._skipped = False
         self._unread = np.zeros(CONTEXT, np.float32)
         self._state = np.zeros(STATE_SHAPE, np.float32)
+
+    def _chance(self, chunk: Array) -> float:
+        self._network.setInput(chunk[None], "input")
+        self._network.setInput(self._state, "state")
+        chance, self._state = self._network.forward(("output", "stateN"))
+        return float(chance.item())

@@ -10,7 +10,7 @@ from attentiond.microphones import MIN_SPACING_M
 SOUND_M_S = 343.0
 STEP_DEG = 5.0
 AZIMUTHS_DEG = frozen(np.arange(-180, 180, STEP_DEG))
-FLAT_ELEVATIONS_DEG = (0.0, 25.0, 40.0, 55.0)
+FLAT_ELEVATIONS_DEG = (0.0, 30.0, 50.0)
 """A level array cannot tell above from below."""
 SOLID_ELEVATIONS_DEG = (-40.0, -20.0, 0.0, 20.0, 40.0)
 

@@ -10,7 +10,7 @@ from attentiond.memory import grid
 from attentiond.messages.intentions import Modality, Surprise
 from attentiond.messages.sounds import Sounds
 
-IN_VIEW = 0.5
+IN_VIEW = 0.3
 """The share of its surprise that a sound keeps where the robot can already see what made it."""
 VOICE_BITS = 4.5
 """Enough to break off eye contact, but not the following of a gaze or a pointing arm."""

@@ -65,7 +65,8 @@ def _rustle(rng: np.random.Generator) -> Array:
 
 def _beep(rng: np.random.Generator) -> Array:
     t = _times(0.3)
-    return np.sin(2 * np.pi * rng.uniform(800, 2500) * t) * np.minimum(1, 100 * np.minimum(t, t[::-1]))
+    tone: Array = np.sin(2 * np.pi * rng.uniform(800, 2500) * t) * np.minimum(1, 100 * np.minimum(t, t[::-1]))
+    return tone
 
 
 LOUD: Repertoire = {
