@@ -6,42 +6,39 @@ from collections.abc import Iterator
 
 from attentiond.arrays import Array
 from attentiond.config import Config
-from attentiond.devices import Audio, HeadPose
+from attentiond.devices import Audio
 from attentiond.hearing.background import Background
 from attentiond.hearing.direction import WINDOW_FRAMES, DirectionFinder
+from attentiond.hearing.motors import Motors
 from attentiond.hearing.onset import OnsetDetector
 from attentiond.hearing.sources import MAX_SOURCES, SourceTracker
 from attentiond.hearing.spectra import FRAME_S, HOP_S, Framer
 from attentiond.hearing.speech import SpeechDetector
-from attentiond.messages.movements import HeadHistory
+from attentiond.messages.movements import Gaze, HeadHistory
 from attentiond.messages.sounds import OwnVoice, Sounds, SoundSource
 
 REPORT_FRAMES = 6
 """Sources are updated every 96 ms. A sudden sound does not wait for that."""
 ECHO_S = 0.4
 """How long a room rings with the robot's own voice."""
-HUMS_S = 0.1
-"""The motors are heard this long before and after the readings show them turning."""
-TURNING_DEG_S = 6.0
-"""Under this, a speed is one tick of an encoder at rest."""
-CREEPS_S = 0.7
-"""After a turn the motors settle, by less than the encoders can tell."""
 
 
 class Hearing:
     """Without a microphone it loads nothing, and hears nothing."""
 
     def __init__(self, config: Config) -> None:
-        self._ears = _Ears(config) if config.microphone.in_use else None
-        self._head = HeadHistory((HeadPose(0.0, 0.0, 0.0),))
+        self._motors, self._has_head = Motors(), config.head.driver != "none"
+        self._ears = _Ears(config, self._motors) if config.microphone.in_use else None
         self._deaf_until = -math.inf
 
     def step(self, message: object, now: float) -> Iterator[object]:
         match message:
             case Audio() if self._ears is not None:
-                yield from self._ears.hear(message, self._head, deaf=message.t < self._deaf_until)
+                yield from self._ears.hear(message, deaf=message.t < self._deaf_until)
             case HeadHistory():
-                self._head = message
+                self._motors.head = message
+            case Gaze() if self._has_head:
+                self._motors.commanded_deg_s = math.hypot(*message.speeds_deg_s)
             case OwnVoice() if message.until_t > now:
                 self._deaf_until = message.until_t + ECHO_S
             case OwnVoice():
@@ -49,7 +46,8 @@ class Hearing:
 
 
 class _Ears:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, motors: Motors) -> None:
+        self._motors = motors
         self._config = microphone = config.microphone
         placed = len(microphone.positions_m) > 1
         self._finder = DirectionFinder(microphone.mounted_m, microphone.baffle == "sphere") if placed else None
@@ -59,15 +57,14 @@ class _Ears:
         self._sources: tuple[SoundSource, ...] = ()
         self._serial: int | None = None
         self._unreported = 0
-        self._turned_t = -math.inf
         self._sounding = False
 
-    def hear(self, audio: Audio, head: HeadHistory, deaf: bool) -> Iterator[Sounds]:
+    def hear(self, audio: Audio, deaf: bool) -> Iterator[Sounds]:
         if deaf or self._serial != audio.serial - 1:
             self._lose_track()
         self._serial = audio.serial
         if not deaf:
-            self._analyse(audio, head)
+            self._analyse(audio)
         t, onset, due = audio.end_t, None if deaf else self._onsets.onset, deaf or self._unreported >= REPORT_FRAMES
         if due:
             self._sources = () if deaf else self._track(t)
@@ -84,16 +81,12 @@ class _Ears:
         if self._finder:
             self._finder.forget()
 
-    def _analyse(self, audio: Audio, head: HeadHistory) -> None:
-        turning_deg_s = head.top_speed_deg_s(audio.t - HUMS_S, audio.end_t + HUMS_S)
-        if turning_deg_s > TURNING_DEG_S:
-            self._turned_t = audio.end_t
-        elif audio.t - self._turned_t < CREEPS_S:
-            turning_deg_s = TURNING_DEG_S
+    def _analyse(self, audio: Audio) -> None:
+        turning_deg_s = self._motors.speed_deg_s(audio)
         spectra = self._framer.push(audio.samples)
         last_t = audio.end_t - self._framer.waiting_s - FRAME_S / 2
         for index, spectrum in enumerate(spectra, start=1 - len(spectra)):
-            self._analyse_frame(last_t + index * HOP_S, spectrum, head, turning_deg_s)
+            self._analyse_frame(last_t + index * HOP_S, spectrum, turning_deg_s)
         self._unreported += len(spectra)
         # The network costs more than all the rest, and in a quiet room has nothing to judge.
         if any(self._powers):
@@ -101,10 +94,10 @@ class _Ears:
         else:
             self._speech.rest()
 
-    def _analyse_frame(self, t: float, spectrum: Array, head: HeadHistory, turning_deg_s: float) -> None:
+    def _analyse_frame(self, t: float, spectrum: Array, turning_deg_s: float) -> None:
         foreground = self._background.subtract(spectrum, turning_deg_s)
-        if self._finder and foreground.power and self._config.mount == "head":
-            pose = head.at(t)
+        if self._finder and self._config.mount == "head":
+            pose = self._motors.head.at(t)
             self._finder.turn_to(pose.pan_deg, pose.tilt_deg)
         votes = self._finder.hear(spectrum, foreground) if self._finder else None
         self._onsets.hear(t, foreground.level_db + self._config.full_scale_db, votes, foreground.power > 0)
@@ -115,5 +108,5 @@ class _Ears:
         power, speech = sum(self._powers) / WINDOW_FRAMES, self._speech.speaking
         bearings = None if self._finder is None else self._finder.bearings(MAX_SOURCES) if power else []
         # What starts while the head turns is its motors, unless it is speech or a crash.
-        opens = t - self._turned_t > WINDOW_FRAMES * HOP_S or speech or self._onsets.onset is not None
+        opens = t - self._motors.turned_t > WINDOW_FRAMES * HOP_S or speech or self._onsets.onset is not None
         return self._tracker.update(t, dt, bearings, power, speech, opens)

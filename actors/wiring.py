@@ -63,7 +63,7 @@ WIRING = (
         cost_s=0.005,
         threaded=True,
     ),
-    Stage("hearing", Hearing, {Audio: RING, HeadHistory: FEEDBACK, OwnVoice: FEEDBACK}, threaded=True),
+    Stage("hearing", Hearing, {Audio: RING, HeadHistory: FEEDBACK, Gaze: FEEDBACK, OwnVoice: FEEDBACK}, threaded=True),
     Stage(
         "memory",
         Memory,

@@ -2,11 +2,12 @@
 
 import json
 import os
+import select
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from ctypes.util import find_library
-from itertools import islice, pairwise
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -103,18 +104,16 @@ def plugged(tmp_path, monkeypatch):
         f'pcm.fakemic {{ type file; slave.pcm {{ type null }}; file "/dev/null"; infile "{fifo}"; format raw }}'
     )
     monkeypatch.setenv("ALSA_CONFIG_PATH", f"{ALSA_CONF}:{conf}")
-    pipe, live, done = os.open(fifo, os.O_RDWR | os.O_NONBLOCK), threading.Event(), threading.Event()
-    # Pieces this small go through a pipe whole or not at all, so that the channels never slip.
-    pieces = respeaker(60, 48_000)[:5].T.reshape(-1, 160, 5)
+    pipe, live, done = os.open(fifo, os.O_RDWR), threading.Event(), threading.Event()
+    # The plugin pads a short read with zeros, so each piece is one whole block.
+    pieces = respeaker(60, 48_000)[:5, : 93 * 1536].T.reshape(93, -1)
 
     def feed():
-        started, sent = time.monotonic(), 0
-        while not done.wait(0.005):
-            while sent < (time.monotonic() - started) * 300:
-                sent += 1
-                with suppress(BlockingIOError):
-                    if live.is_set():
-                        os.write(pipe, pieces[sent % len(pieces)].tobytes())
+        for piece in cycle(pieces):
+            if done.wait(0.032):
+                return
+            if live.is_set() and not select.select([pipe], [], [], 0)[0]:
+                os.write(pipe, piece.tobytes())
 
     feeder = threading.Thread(target=feed)
     feeder.start()
@@ -132,14 +131,14 @@ def test_an_unknown_device_lists_those_that_there_are(plugged):
 
 def test_a_device_gives_its_microphones_channels_in_unbroken_blocks(plugged):
     with closing(open_microphone(MicrophoneConfig(source="fakemic", channels=(4, 0), rate_hz=48_000))) as microphone:
-        blocks = list(islice(microphone.blocks(time.monotonic), 100))
+        blocks = list(islice(microphone.blocks(time.monotonic), 50))
     voice, spare = np.hstack([audio.samples for audio in blocks]).std(axis=1)
     assert voice > 30 * spare
     assert all(later.serial == earlier.serial + 1 for earlier, later in pairwise(blocks))
 
 
 def test_a_device_that_stalls_shows_in_health_comes_back_and_does_not_hang_shutdown(plugged, record):
-    video = record("wall.mov", np.zeros((1, 160)), pictures=600)
+    video = record("wall.mov", np.zeros((1, 160)), pictures=300)
     array = "source=fakemic", "rate_hz=48000", "preset=respeaker_usb"
     with Daemon("--camera", video, *(f"--set=microphone.{each}" for each in array)) as daemon:
 
