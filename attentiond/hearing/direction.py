@@ -17,8 +17,8 @@ from attentiond.hearing.steering import AZIMUTHS_DEG, STEP_DEG, in_line, steerin
 
 WINDOW_FRAMES = 16
 """256 ms, a syllable or so."""
-VOTERS = 8
-"""The freshest bins of each frame."""
+VOTERS, VOTERS_IN_LINE = 8, 24
+"""The freshest bins of each frame. In a line of microphones a bin is cheaper, and fits more directions."""
 SPREAD_STEPS = 4
 """A vote falls to nothing about this far from the azimuth that fits best."""
 MIN_TOLERANCE = 0.002
@@ -50,8 +50,9 @@ class DirectionFinder:
         self._lowest = int(np.searchsorted(FREQUENCIES_HZ, SPHERE_LOWEST_HZ if sphere else 0.0))
         behind = in_line(positions_m) & (np.abs(AZIMUTHS_DEG) > 90)
         self._priors = np.where(behind, BEHIND, 1.0).astype(np.float32)
-        self._votes = np.zeros((WINDOW_FRAMES, VOTERS, len(AZIMUTHS_DEG)), np.float32)
-        self._powers = np.zeros((WINDOW_FRAMES, VOTERS))
+        voters = VOTERS_IN_LINE if in_line(positions_m) else VOTERS
+        self._votes = np.zeros((WINDOW_FRAMES, voters, len(AZIMUTHS_DEG)), np.float32)
+        self._powers = np.zeros((WINDOW_FRAMES, voters))
         self._slot = 0
         self._pose = 0.0, 0.0
         self._seen_as = np.arange(len(AZIMUTHS_DEG), dtype=np.float64)
@@ -92,17 +93,17 @@ def peak_deg(tally: Array, cell: int) -> float:
 
 
 @kernel
-def _freshest(fresh: Array, lowest: int) -> Array:
+def _freshest(fresh: Array, lowest: int, voters: int) -> Array:
     """The voters' bins, found by insertion, since so few are wanted."""
-    bins, count, least = np.empty(VOTERS + 1, np.intp), 0, 0.0
+    bins, count, least = np.empty(voters + 1, np.intp), 0, 0.0
     for k in range(lowest, len(fresh)):
         if fresh[k] > least:
             place = count
             while place and fresh[bins[place - 1]] < fresh[k]:
                 bins[place] = bins[place - 1]
                 place -= 1
-            bins[place], count = k, min(count + 1, VOTERS)
-            least = fresh[bins[VOTERS - 1]] if count == VOTERS else 0.0
+            bins[place], count = k, min(count + 1, voters)
+            least = fresh[bins[voters - 1]] if count == voters else 0.0
     return bins[:count]
 
 
@@ -144,7 +145,7 @@ def _vote(
     parts = (seen_as - cells).astype(np.float32)
     votes.fill(0)
     powers.fill(0)
-    for voter, k in enumerate(_freshest(fresh, lowest)):
+    for voter, k in enumerate(_freshest(fresh, lowest, len(votes))):
         _steer(spectrum[:, k], cosines[k], sines[k], fits, scratch)
         for start in range(azimuths, directions, azimuths):
             higher = fits[start : start + azimuths]

@@ -54,8 +54,8 @@ class OnsetDetector:
         if age_s <= GROWS_S:
             self._peak_db = max(self._peak_db, level_db)
         if age_s < REFINED_S and audible and votes is not None:
-            # By amplitude, so that a voice which goes on does not outvote the crash that has died away.
-            self._tally += votes.sum(axis=0) * 10 ** (min(level_db - self._peak_db, 0.0) / 20)
+            # By power, so that a voice which goes on does not outvote the crash that has died away.
+            self._tally += votes.sum(axis=0) * 10 ** (min(level_db - self._peak_db, 0.0) / 10)
         if level_db > self._usual_db:
             self._usual_db += (level_db - self._usual_db) * HOP_S / HABITUATES_S
         else:
