@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, count, islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,8 @@ from drivers.capture import Captured, Opened, Wanted
 from drivers.soundtrack import Resampler, read_sound
 
 RETRY_S, MAX_RETRY_S = 0.5, 4.0
+READ_AHEAD = 16
+"""Blocks of a file. Decoding each one alone, with cold caches, costs several times as much."""
 DRIFT = 1e-3
 """The most by which a device's clock may run slower than ours. Crystals are ten times better."""
 LATE_S, LATE_BLOCKS = 0.1, 8
@@ -44,15 +46,17 @@ class FileMicrophone:
     """Each block arrives at the media time of its end."""
 
     def __init__(self, path: Path, config: MicrophoneConfig) -> None:
-        sound = read_sound(path, config)
-        self._sound = chain(list(islice(sound, 1)), sound)
+        self._sound = read_sound(path, config)
+        self._ahead = list(islice(self._sound, READ_AHEAD))
         self._closed = threading.Event()
 
     def blocks(self, clock: Clock) -> Iterator[Audio]:
-        for audio in self._sound:
-            if self._closed.wait(max(audio.end_t - clock(), 0.0)):
-                return
-            yield audio
+        while self._ahead:
+            for audio in self._ahead:
+                if self._closed.wait(max(audio.end_t - clock(), 0.0)):
+                    return
+                yield audio
+            self._ahead = list(islice(self._sound, READ_AHEAD))
 
     def close(self) -> None:
         self._closed.set()
