@@ -1,7 +1,7 @@
 """What memory says."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
@@ -10,6 +10,7 @@ from attentiond.color import Color
 from attentiond.course import Course
 from attentiond.faces.face import Face
 from attentiond.geometry import Box, Direction, View
+from attentiond.memory.auditory import SILENT
 from attentiond.ray import Ray
 from attentiond.regions import Region
 
@@ -44,7 +45,7 @@ class EgocentricMap:
     """The probability that something moves in each direction."""
     expected_motion: Array
     """The same, predicted for the next frame."""
-    sound: Array
+    sound: Array = field(default_factory=lambda: SILENT)
     """Auditory saliency, indexed by azimuth alone."""
 
 
