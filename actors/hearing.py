@@ -9,7 +9,7 @@ from attentiond.config import Config
 from attentiond.devices import Audio
 from attentiond.hearing.background import Background
 from attentiond.hearing.direction import WINDOW_FRAMES, DirectionFinder
-from attentiond.hearing.motors import Motors
+from attentiond.hearing.motors import TURNING_DEG_S, Motors
 from attentiond.hearing.onset import OnsetDetector
 from attentiond.hearing.sources import MAX_SOURCES, SourceTracker
 from attentiond.hearing.spectra import FRAME_S, HOP_S, Framer
@@ -100,7 +100,8 @@ class _Ears:
             pose = self._motors.head.at(t)
             self._finder.turn_to(pose.pan_deg, pose.tilt_deg)
         votes = self._finder.hear(spectrum, foreground) if self._finder else None
-        self._onsets.hear(t, foreground.level_db + self._config.full_scale_db, votes, foreground.power > 0)
+        level_db = foreground.level_db + self._config.full_scale_db
+        self._onsets.hear(t, level_db, votes, audible=foreground.power > 0, turning=turning_deg_s > TURNING_DEG_S)
         self._powers.append(foreground.power)
 
     def _track(self, t: float) -> tuple[SoundSource, ...]:

@@ -16,9 +16,10 @@ ORDINARY_DB = 70.0
 """Sound pressure level. Conversation at a metre is 60 dB, and its peaks are some 10 dB more."""
 DB_PER_BIT = 1.0
 """So the three bits that reorient take 73 dB, a little over the clatter of a cup or a keyboard nearby."""
-RISE_DB = 10.0
-RISE_FRAMES, BEFORE_FRAMES = 3, 8
-"""A sound is sudden if it has risen, within the last few frames, that far over all of those before."""
+RISES = ((3, 10.0), (16, 20.0))
+"""Frames and dB. A sound is sudden if it has risen this fast: as a bang does, or as a door that rattles and slams."""
+BEFORE_FRAMES = 8
+"""The rise is counted from the loudest of these."""
 GROWS_S = 0.15
 """A bark or a crash may take this long to reach its peak."""
 REFINED_S = 0.6
@@ -29,7 +30,7 @@ RECOVERS_DB_S = 1.5
 
 class OnsetDetector:
     def __init__(self) -> None:
-        self._levels_db: deque[float] = deque(maxlen=RISE_FRAMES + BEFORE_FRAMES)
+        self._levels_db: deque[float] = deque(maxlen=max(RISES)[0] + BEFORE_FRAMES)
         self._usual_db = self._usual_then_db = self._peak_db = ORDINARY_DB
         self._t = self._onset_t = -math.inf
         self._tally = np.zeros(len(AZIMUTHS_DEG), np.float32)
@@ -42,13 +43,13 @@ class OnsetDetector:
         azimuth_deg = wrap_deg(peak_deg(self._tally, int(self._tally.argmax()))) if self._tally.any() else None
         return Onset(self._onset_t, azimuth_deg, (self._peak_db - self._usual_then_db) / DB_PER_BIT)
 
-    def hear(self, t: float, level_db: float, votes: Array | None, audible: bool) -> None:
+    def hear(self, t: float, level_db: float, votes: Array | None, audible: bool, turning: bool) -> None:
         """A frame that is not `audible` over the steady noise and the motors starts nothing, however loud."""
         self._t = t
         self._levels_db.append(level_db)
         age_s = t - self._onset_t
         loud = audible and level_db > (self._peak_db if age_s < REFINED_S else self._usual_db)
-        if loud and age_s > GROWS_S and self._rose():
+        if loud and age_s > GROWS_S and self._rose(turning):
             self._onset_t, self._usual_then_db, self._peak_db, age_s = t, self._usual_db, level_db, 0.0
             self._tally[:] = 0
         if age_s <= GROWS_S:
@@ -65,6 +66,9 @@ class OnsetDetector:
         """What is loud after a gap may have grown slowly within it."""
         self._levels_db.clear()
 
-    def _rose(self) -> bool:
-        before_db = list(self._levels_db)[:-RISE_FRAMES]
-        return bool(before_db) and self._levels_db[-1] > max(before_db) + RISE_DB
+    def _rose(self, turning: bool) -> bool:
+        """The motors swell as a door does, so while they turn only a bang counts."""
+        rises = RISES[:1] if turning else RISES
+        levels_db = list(self._levels_db)
+        befores = ((levels_db[-frames - BEFORE_FRAMES : -frames], rise_db) for frames, rise_db in rises)
+        return any(before_db and levels_db[-1] > max(before_db) + rise_db for before_db, rise_db in befores)

@@ -124,6 +124,14 @@ def test_a_loud_sound_that_swells_is_not_sudden_even_across_a_gap():
     assert not any(sounds.onset for sounds in said)
 
 
+def test_a_door_that_takes_a_fifth_of_a_second_to_slam_is_sudden():
+    t = np.arange(2 * RATE_HZ) / RATE_HZ
+    slam = noise(RNG(0), len(t), 200, 5000) * 10 ** (np.interp(t, (0.8, 1, 1.25, 1.5), (-90, -65, -35, -90)) / 20)
+    assert any(
+        sounds.onset and sounds.onset.bits > 3 for sounds in heard(blocks(with_hiss(arriving(slam, 90, SQUARE))))
+    )
+
+
 def test_digital_silence_says_nothing():
     assert heard(blocks(np.zeros((4, RATE_HZ), np.float32))) == []
 
