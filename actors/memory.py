@@ -77,7 +77,7 @@ class Memory:
         self._pointers.follow(t, view, percept.followed)
         if percept.proto_objects is not None:
             self._take_in(percept, percept.proto_objects, people, regions)
-        pointers, things = self._pointers.known(t, view)
+        pointers, things = ((), ()) if self._set.asleep else self._pointers.known(t, view)
         if percept.proto_objects is not None:
             self._gist.update(t, grid.cells_in(view), things, people)
             self._places, self._candidates = self._find_places((*people, *pointers)), None

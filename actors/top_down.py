@@ -32,7 +32,7 @@ class TopDown:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._weights, self._valences = config.weights, config.valences
-        self._manners = Manners(config)
+        self._manners, self._names = Manners(config), naming.Names(config.regions)
         self._memory: WorkingMemory | None = None
         self._gaze: Gaze | None = None
         self._task: _Task | None = None
@@ -88,7 +88,7 @@ class TopDown:
         match command:
             case commands.LookAt():
                 sight = self._gaze.line_of_sight if self._gaze else Direction(0.0, 0.0)
-                focus = naming.resolve(command, self._memory, self._config.regions, sight)
+                focus = self._names.resolve(command, self._memory, sight)
                 yield from self._start(_Task(Goal(focus), now + command.hold_s), now)
             case commands.Search():
                 if self._manners.mode == "sleep":
@@ -110,7 +110,7 @@ class TopDown:
                 self._manners.set_mode(command.mode, command.id)
                 yield from self._start(None, now)
             case commands.SetLabel():
-                yield naming.label(command, self._memory, self._config.regions)
+                yield self._names.label(command, self._memory)
             case commands.RobotSpeaking():
                 yield OwnVoice(now + command.hold_s if command.speaking else now)
             case commands.Stop():

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import model_validator
 
 from attentiond.arrays import Array
-from attentiond.geometry import Box, Direction, View, facing
+from attentiond.geometry import Box, Direction, View, facing, wrap_deg
 from attentiond.validation import AnyCase, Azimuth, Elevation, Extent, Name, PixelBox, Position, Table
 
 Ignorable = Literal["faces", "motion", "objects"]
@@ -39,7 +39,7 @@ class Region(Table):
             return view.direction_of(*Box(*self.box).center)
         if self.position_m:
             return Direction.of(self.position_m)
-        return Direction(sum(self.azimuth_deg or (0, 0)) / 2, sum(self.elevation_deg or (0, 0)) / 2)
+        return Direction(_span(self.azimuth_deg)[0], _span(self.elevation_deg)[0])
 
     def covers(self, x: Array, y: Array, view: View) -> Array:
         """Which of these pixels of a view show the region."""
@@ -58,9 +58,17 @@ class Region(Table):
         return _between(azimuth, self.azimuth_deg) & _between(elevation, self.elevation_deg)
 
 
-def _between(angles_deg: Array, bounds: tuple[float, float] | None) -> Array:
-    low, high = sorted(bounds or (-180, 180))
-    return (angles_deg >= low) & (angles_deg <= high)
+def _span(bounds_deg: tuple[float, float] | None) -> tuple[float, float]:
+    """The middle, and half the width. A range such as [170, -170] goes the short way, round the back."""
+    first, second = bounds_deg or (-180, 180)
+    second += 360 if first - second > 180 else 0
+    return wrap_deg((first + second) / 2), abs(second - first) / 2
+
+
+def _between(angles_deg: Array, bounds_deg: tuple[float, float] | None) -> Array:
+    middle, half = _span(bounds_deg)
+    within: Array = np.abs((angles_deg - middle + 180) % 360 - 180) <= half
+    return within
 
 
 def ignored(regions: tuple[Region, ...], what: Ignorable, x: Array, y: Array, view: View) -> Array:

@@ -27,7 +27,7 @@ Pixel = Annotated[Number, Field(ge=-100_000, le=100_000)]
 Extent = Annotated[Number, Field(gt=0, le=100_000)]
 PixelBox = tuple[Pixel, Pixel, Extent, Extent]
 Weight = Annotated[Number, Field(ge=0, le=1000)]
-Name = Annotated[str, Field(strict=True, min_length=1, max_length=100)]
+Name = Annotated[str, Field(strict=True, pattern=r"\S", max_length=100)]
 ColorName = Annotated[Name, AfterValidator(_color)]
 AnyCase = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
 

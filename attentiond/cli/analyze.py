@@ -15,6 +15,7 @@ import cv2
 from actors.offline import OfflineRunner
 from attentiond.config import Config
 from attentiond.devices import Audio, Frame
+from attentiond.errors import AttentiondError
 from attentiond.heatmap import Heatmap
 from attentiond.messages.movements import Fixation
 from attentiond.topics import Topics
@@ -40,8 +41,7 @@ def analyze_file(path: Path, out: Path, config: Config) -> Path:
     )
     readings = chain(list(islice(recording, 1)), recording)
     source = str(path.resolve())
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out, prefix=".analyzing-") as scratch:
+    with _scratch_in(out) as scratch:
         heatmap = Heatmap()
         with Path(scratch, "events.jsonl").open("w", encoding="utf-8") as events:
             summary = _watch(readings, config, events, heatmap)
@@ -55,6 +55,14 @@ def analyze_file(path: Path, out: Path, config: Config) -> Path:
         for result in Path(scratch).iterdir():
             result.replace(folder / result.name)
     return folder
+
+
+def _scratch_in(out: Path) -> tempfile.TemporaryDirectory[str]:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        return tempfile.TemporaryDirectory(dir=out, prefix=".analyzing-")
+    except OSError as error:
+        raise AttentiondError(f"cannot write results to the folder {out}: {error.strerror}") from error
 
 
 def _arrival_t(reading: Frame | Audio) -> float:

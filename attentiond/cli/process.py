@@ -45,6 +45,9 @@ def exit_on_signals(success: bool) -> None:
         last_resort = threading.Timer(EXIT_WITHIN_S, os._exit, [status])
         last_resort.daemon = True
         last_resort.start()
+        sys.unraisablehook = lambda swallowed: None
+        for again in SIGNALS:
+            signal.signal(again, signal.SIG_IGN)
         sys.exit(status)
 
     for number in SIGNALS:

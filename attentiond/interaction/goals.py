@@ -11,9 +11,9 @@ from attentiond.messages.memories import Engagement, WorkingMemory
 ANY_OBJECT = Weights(color_contrast=4, intensity=1, color_bias=0, orientation=0.5, motion=1, faces=2)
 ONE_COLOR = Weights(color_contrast=1, intensity=0.2, color_bias=6, orientation=0.2, motion=0.3, faces=0)
 
-ABSORPTION = {State.WAIT: 1.0, State.IA: 0.8, State.RA: 0.8, State.SHARE: 0.6, State.VS: 0.5, State.AJA: 0.8}
+ABSORPTION = {State.WAIT: 1.0, State.IA: 0.8, State.RA: 0.8, State.SHARE: 0.7, State.VS: 0.65, State.AJA: 0.8}
 """Scales the valences: the deeper into an exchange, the more it takes to break it off."""
-VIGILANCE = {Situation.ALONE: 1.15, Situation.ONE_PARTNER: 1.0, Situation.GROUP: 0.8}
+VIGILANCE = {Situation.ALONE: 1.15, Situation.ONE_PARTNER: 1.0, Situation.GROUP: 0.9}
 """Scales that of motion: alone, any motion is news, and in company much of it is people."""
 
 

@@ -47,7 +47,7 @@ class Manners:
 
     @property
     def partner(self) -> int | None:
-        return self._kept or self.exchange.partner
+        return self._kept if self._kept in self._met else self.exchange.partner
 
     @property
     def resting(self) -> Goal | None:

@@ -13,8 +13,8 @@ QUIET = 0.002
 """The chance that something starts to move, within a frame, where all has been still."""
 UNKNOWN = 0.5
 """The same where the camera was not looking, so that what a turn of the head reveals is no surprise."""
-GLIMPSED = 0.33
-"""The same after one still frame, which may have caught a pause."""
+GLIMPSED, GLIMPSE_S = 0.45, 0.13
+"""The same after one still frame, which may have caught a pause; and how fast that doubt fades."""
 GOES_ON = 0.6
 """The same at and around something that moves."""
 SURE = 0.95
@@ -35,6 +35,7 @@ class ActivityFilter:
         self.expected = frozen(np.full(grid.SHAPE, UNKNOWN, np.float32))
         self.motion = frozen(np.zeros(grid.SHAPE, np.float32))
         self._recent = np.zeros(grid.SHAPE, np.float32)
+        self._glimpsed = np.zeros(grid.SHAPE, np.float32)
         self._usual = np.full(grid.SHAPE, QUIET, np.float32)
         self._t = -math.inf
 
@@ -43,10 +44,11 @@ class ActivityFilter:
         dt, self._t = t - self._t, t
         motion = np.zeros(grid.SHAPE, np.float32)
         expected = np.full(grid.SHAPE, UNKNOWN, np.float32)
-        rows, columns = cells[:, 0].astype(np.intp), cells[:, 1].astype(np.intp)
+        seen = cells[:, 0].astype(np.intp), cells[:, 1].astype(np.intp)
         self._recent *= math.exp(-dt / CALMS_S)
+        self._glimpsed *= math.exp(-dt / GLIMPSE_S)
         if moving is None:
-            expected[rows, columns] = self.expected[rows, columns]
+            expected[seen] = self.expected[seen]
         else:
             cell_px = math.radians(grid.CELL_DEG) * view.focal_px * moving.shape[1] / view.width
             _infer(motion, self.expected, cells, moving, cell_px)
@@ -54,15 +56,11 @@ class ActivityFilter:
             sure = ((motion > SURE) | (np.minimum(motion, self.motion) > 0.5)).astype(np.float32)
             loose = np.where(bodies, np.float32(0), sure)
             around = np.maximum(sure, cv2.dilate(loose, np.ones((2 * SPREAD_CELLS + 1,) * 2, np.uint8)))
-            np.maximum(
-                self._recent, np.maximum(GOES_ON * around, GLIMPSED * (self.expected == UNKNOWN)), out=self._recent
-            )
-            usual = self._usual[rows, columns]
-            usual += (np.maximum(GOES_ON * around[rows, columns], QUIET) - usual) * -math.expm1(
-                -min(dt, 1) / HABITUATION_S
-            )
-            self._usual[rows, columns] = usual
-            expected[rows, columns] = np.maximum(usual, self._recent[rows, columns])
+            self._recent = np.maximum(self._recent, GOES_ON * around)
+            self._glimpsed[self.expected == UNKNOWN] = GLIMPSED
+            learns = -math.expm1(-min(dt, 1) / HABITUATION_S)
+            self._usual[seen] += learns * (np.maximum(GOES_ON * around[seen], QUIET) - self._usual[seen])
+            expected[seen] = np.maximum(np.maximum(self._usual, self._recent), self._glimpsed)[seen]
         self.motion, self.expected = frozen(motion), frozen(expected)
 
 

@@ -35,7 +35,7 @@ EDGE_MARGIN = 0.06
 """Of the picture's width. A face nearer to the edge than this may be cut off."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Record:
     id: int | None
     sighting: PersonSighting
@@ -144,9 +144,10 @@ class People:
         return pairs
 
     def _forget(self, t: float) -> None:
-        departed = [r for r in self._records if not r.sightings and r.id and t - r.filter.course.t < RECOGNISED_FOR_S]
-        departed.sort(key=lambda record: -record.filter.course.t)
-        self._records = [record for record in self._records if record.sightings] + departed[:MAX_DEPARTED]
+        """Somebody with a name is never forgotten."""
+        kept = [record for record in self._records if record.sightings or record.name]
+        departed = [r for r in self._records if r not in kept and r.id and t - r.filter.course.t < RECOGNISED_FOR_S]
+        self._records = kept + sorted(departed, key=lambda record: -record.filter.course.t)[:MAX_DEPARTED]
 
 
 def _absorb(record: _Record, t: float, view: View, sighting: PersonSighting) -> None:

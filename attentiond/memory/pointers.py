@@ -42,7 +42,7 @@ PATCH_SIGMA_DEG = 0.4
 FIXATED_DEG = 3.0
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Record:
     patch: ProtoObject
     """As last segmented."""
@@ -57,7 +57,7 @@ class _Record:
     moved_t: float = -math.inf
     id: int | None = None
     label: str | None = None
-    """A labelled thing is never forgotten."""
+    """A labelled thing is never forgotten, so that it has its name again if it is put back."""
     region: str | None = None
     sightings: int = 1
     misses: int = 0
@@ -75,6 +75,10 @@ class _Record:
             # Something that passes in front of a thing shifts its centre too, but not beyond its outline.
             if self.rested and direction.angle_to(self.rested.direction) > max(self.patch.size_deg) / 2:
                 self.moved_t = t
+
+    @property
+    def gone(self) -> bool:
+        return self.misses >= (MISSES_TO_FORGET if self.id else 2)
 
     def in_flight(self, t: float) -> bool:
         return self.filter is not None and t - self.course.t < FLIGHT_S
@@ -100,9 +104,9 @@ class _Record:
             size_deg=self.patch.size_deg,
             box=box,
             color=self.color,
-            saliency=self.saliency,
+            saliency=0.0 if self.gone else self.saliency,
             novelty=novelty,
-            conspicuity=self.conspicuity,
+            conspicuity=0.0 if self.gone else self.conspicuity,
             first_t=self.first_t,
             moved_t=self.moved_t,
         )
@@ -155,12 +159,7 @@ class Pointers:
         self._records += [
             _Record(p, Course(t, p.direction), p.color, p.saliency, p.conspicuity, t) for p in unclaimed.values()
         ]
-        self._records = [
-            record
-            for record in self._records
-            if record.label
-            or (record.misses < (MISSES_TO_FORGET if record.id else 2) and t - record.course.t < FORGOTTEN_S)
-        ]
+        self._records = [r for r in self._records if r.label or not (r.gone or t - r.course.t > FORGOTTEN_S)]
 
     def assign(self, t: float, focus: Focus | None, inhibition: Inhibition) -> None:
         """Give the pointers to what is fixated, and then to the most salient things."""
@@ -171,10 +170,11 @@ class Pointers:
         ranked = sorted(self._records, key=rank, reverse=True)
         self._records = ranked[:REMEMBERED] + [record for record in ranked[REMEMBERED:] if record.label]
         lasting = [record for record in self._records if record.id]
-        for place, record in enumerate(lasting):
-            record.pointed = place < POINTERS
-        self._pointed = [(r, inhibition.novelty_at(r.course.direction, r.id)) for r in lasting[:POINTERS]]
-        self._others = tuple(record.thing(None, 0.0) for record in lasting[POINTERS:])
+        chosen = [record for record in lasting if not record.gone][:POINTERS]
+        for record in lasting:
+            record.pointed = record in chosen
+        self._pointed = [(r, inhibition.novelty_at(r.course.direction, r.id)) for r in chosen]
+        self._others = tuple(record.thing(None, 0.0) for record in lasting if not record.pointed)
 
     def known(self, t: float, view: View) -> tuple[tuple[Thing, ...], tuple[Thing, ...]]:
         """The pointers, and all lasting things."""

@@ -49,8 +49,8 @@ def _listen(inbox: queue.SimpleQueue[Any]) -> None:
 def _serve(inbox: queue.SimpleQueue[Any], output: BinaryIO) -> None:
     scenario_name, seed, rig = inbox.get()
     trial = Trial(scenario_name, seed, rig)
-    # The demo starts with somebody in view, so that one picture of it loads every kernel.
-    Trial("demo", 0, Rig(rig.width, rig.height)).capture(0.0)
+    # This scenario starts with a face in view, so that one picture of it loads every kernel.
+    Trial("free-view", 0, Rig(rig.width, rig.height)).capture(0.0)
     send(output, Ready())
     while not isinstance(message := inbox.get(), Start):
         _deliver(trial, message)

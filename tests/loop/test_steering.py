@@ -117,3 +117,29 @@ def test_set_weights_changes_what_stands_out():
     room.send("set_weights", bias_color="blue")
     room.run(1.2)
     assert room.faces(blue)
+
+
+def test_a_name_works_at_once_even_with_no_more_pictures_and_behind_the_robot():
+    room = Room("camera.mount=base", "camera.rpy_deg=[0, 0, 180]")
+    room.run(0.5)
+    room.camera_works = False
+    room.run(0.2)
+    assert room.send("label", name="door", box=[270, 0, 100, 40]) is None
+    assert room.send("look_at", name="door") is None
+    assert abs(room.latest("fixation")["azimuth_deg"]) == pytest.approx(180, abs=1)
+
+
+def test_a_labelled_thing_that_is_taken_away_leaves_no_ghost_and_has_its_name_again_when_put_back():
+    room = Room("camera.mount=base")
+    cup = room.thing("red", 10)
+    room.run(1)
+    room.send("label", name="cup", id=room.latest("fixation")["target"])
+
+    def names():
+        return [thing["name"] for thing in room.latest("objects")["objects"]]
+
+    assert room.run_until(lambda: "cup" in names(), 1)
+    room.world.things.remove(cup)
+    assert room.run_until(lambda: "cup" not in names(), 2)
+    room.world.things.append(cup)
+    assert room.run_until(lambda: "cup" in names(), 1)

@@ -76,3 +76,9 @@ def test_a_region_names_what_is_in_it_however_it_was_given(shape):
     assert name_at(regions, Direction(-20, 0), CAMERA) is None
     assert name_at(regions, Direction(20, 20), CAMERA) is None
     assert regions[0].center(CAMERA) == pytest.approx((20, 0), abs=0.5)
+
+
+def test_a_region_can_lie_behind_the_robot():
+    regions = (Region(name="back", azimuth_deg=(170, -170)),)
+    names = [name_at(regions, Direction(azimuth_deg, 0), CAMERA) for azimuth_deg in (175, -175, 160, 0)]
+    assert names == ["back", "back", None, None]
