@@ -11,13 +11,15 @@ from attentiond.memory import grid
 from attentiond.memory.figure import gestures_at
 from attentiond.memory.surprise import surprise_bits
 from attentiond.messages.intentions import AttentionalSet, Modality, Surprise
-from attentiond.messages.memories import EgocentricMap, Gist, Person, WorkingMemory
+from attentiond.messages.memories import EgocentricMap, Gist, Person, Thing, WorkingMemory
 from attentiond.messages.sounds import Sounds
 
 THRESHOLD_BITS = 3.0
 """Something sure that had one chance in eight. Motion where all was still is worth nine bits."""
 GIST_GAIN = 0.3
 EVENT_RADIUS_DEG = 12.0
+STOOD_S, PLAIN_THING = 1.0, 0.75
+"""How long a thing has rested, and how conspicuous it is, if it is surely no part of somebody's clothes."""
 REFRACTORY_S = 0.6
 HEARD_REFRACTORY_S = 1.2
 """The turn toward a sound is not broken off for anything less than another crash."""
@@ -37,6 +39,7 @@ class Reorienting:
     def __init__(self, config: Config) -> None:
         self._valences = config.valences
         self._people: tuple[Person, ...] = ()
+        self._things: tuple[Thing, ...] = ()
         self._map: EgocentricMap | None = None
         self._quiet_until = 0.0
         self._heard = SoundSurprises()
@@ -52,7 +55,7 @@ class Reorienting:
             case Sounds():
                 yield from self._listen(message)
             case WorkingMemory():
-                self._people, self._view = message.people, message.view
+                self._people, self._things, self._view = message.people, message.things, message.view
             case AttentionalSet():
                 self._valences = message.valences
 
@@ -82,8 +85,17 @@ class Reorienting:
                 return
             peak = grid.direction_of(row, column)
             center, _ = grid.centroid(bits, peak, EVENT_RADIUS_DEG)
-            yield Surprise(after.t, center, self._modality(center), float(bits[row, column]))
+            yield Surprise(after.t, center, self._modality(center, after.t), float(bits[row, column]))
             bits = np.where(grid.around(peak, EVENT_RADIUS_DEG), 0, bits)
 
-    def _modality(self, direction: Direction) -> Modality:
-        return Modality.GESTURE if any(gestures_at(person, direction) for person in self._people) else Modality.MOTION
+    def _modality(self, direction: Direction, t: float) -> Modality:
+        """A thing that falls in front of somebody whose arms are at rest is no gesture of theirs."""
+        near = [person for person in self._people if gestures_at(person, direction)]
+        stood = (thing for thing in self._things if t - max(thing.first_t, thing.moved_t) > STOOD_S)
+        dislodged = any(
+            thing.conspicuity > PLAIN_THING
+            and thing.course.direction.angle_to(direction) < max(thing.size_deg) / 2 + grid.CELL_DEG
+            for thing in stood
+        )
+        theirs = near and (not dislodged or any(person.attention.gesturing for person in near))
+        return Modality.GESTURE if theirs else Modality.MOTION

@@ -14,9 +14,16 @@ from attentiond.cli.process import prepare_process
 @click.option("--out", type=click.Path(path_type=Path), default="out/benchmarks", show_default=True)
 def main(data: Path, names: tuple[str, ...], out: Path) -> None:
     prepare_process()
-    from benchmarks import cpu, deadline, faces, hearing, reaction, scenarios
+    from benchmarks import bodies, cpu, deadline, faces, hearing, reaction, scenarios
 
-    modules = {"cpu": cpu, "faces": faces, "hearing": hearing, "reaction": reaction, "deadline": deadline}
+    modules = {
+        "cpu": cpu,
+        "faces": faces,
+        "bodies": bodies,
+        "hearing": hearing,
+        "reaction": reaction,
+        "deadline": deadline,
+    }
     table = {**{name: module.measure for name, module in modules.items()}, **scenarios.RUNS}
     if unknown := set(names) - set(table):
         raise click.UsageError(f"no benchmark is named {unknown.pop()}: choose from {', '.join(table)}")

@@ -21,7 +21,7 @@ HOLDING_M = 0.55
 ARM_REACH_M = 0.95
 TO_THE_FLOOR_M = 1.7
 LARGEST_HELD_M = 0.3
-SKIN_HUE_DEG = 28.0
+SKIN_HUE_DEG, MAX_SKIN_SATURATION = 28.0, 0.2
 
 
 def offset_m(person: Person, direction: Direction) -> tuple[float, float]:
@@ -86,7 +86,9 @@ def is_part_of(person: Person, patch: ProtoObject) -> bool:
 def _could_be_skin(color: Color, face: Color) -> bool:
     """A hand is lit differently from the face, and a small one blends with what is behind it. Its hue stays."""
     hue_deg, saturation = abs(wrap_deg(color.hue_deg - face.hue_deg)), color.saturation / max(face.saturation, 0.02)
-    return color.difference(face) < 0.07 or (hue_deg < SKIN_HUE_DEG and 0.4 < saturation < 1.45)
+    return color.difference(face) < 0.07 or (
+        hue_deg < SKIN_HUE_DEG and 0.4 < saturation < 1.45 and color.saturation < MAX_SKIN_SATURATION
+    )
 
 
 def _alike(color: Color, known: Color | None, tolerance: float) -> bool:

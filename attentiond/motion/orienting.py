@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from attentiond.memory import grid
+from attentiond.memory.engagement import WALKING_M_S
 from attentiond.memory.figure import gestures_at
 from attentiond.memory.pointers import FASTEST_DEG_S
-from attentiond.messages.intentions import ORIENTING_S, Focus, Kind, Modality, Surprise
+from attentiond.messages.intentions import ORIENTING_S, Focus, Kind, Surprise
 from attentiond.messages.memories import Thing, WorkingMemory
 from attentiond.motion.selection import focus_on
 
@@ -22,16 +23,20 @@ class Orienting:
         self.until = now + ORIENTING_S
         self._surprise, self._seen_t = surprise, surprise.t
         self._thing: int | None = None
+        self._known: set[int] | None = None
 
     def follow(self, memory: WorkingMemory) -> None:
         """Go with the person whose motion it was, or else with the thing that moved, or else with the motion."""
         if self.focus.target is not None:
             return
         here, t = self.focus.direction, memory.t
+        if self._known is None:
+            self._known = {person.id for person in memory.people}
         for person in memory.people:
             # The surprise may have come before their face was found.
-            theirs = self._surprise.modality is Modality.MOTION and gestures_at(person, self._surprise.direction)
-            if person.box and (theirs or (person.course.speed_deg_s and gestures_at(person, here))):
+            theirs = person.id not in self._known and gestures_at(person, self._surprise.direction)
+            walks = self._thing is None and person.attention.speed_m_s > WALKING_M_S and gestures_at(person, here)
+            if person.box and (theirs or walks):
                 self.focus = focus_on(person, t, "moved suddenly")
                 return
         # The head's own turn blinds it for a few frames, in which a falling thing gets far.
