@@ -20,6 +20,8 @@ POINTERS = 5
 REMEMBERED = 48
 """Things that lose their pointer keep their id, colour and place, so that they are known when seen again."""
 SIGHTINGS_TO_LAST = 2
+POPS_OUT = 0.35
+"""A patch this salient, as is one that a search is set for, is a thing at first sight, even in mid-turn."""
 MISSES_TO_FORGET = 6
 FADES_S = 30.0
 """Out of view, a thing's claim to a pointer fades this fast."""
@@ -156,9 +158,10 @@ class Pointers:
             # What covert tracking still follows is there, even if it does not segment as one patch.
             if record.id is None or (whole and record.course.t < t and not record.in_flight(t)):
                 record.misses += 1
-        self._records += [
-            _Record(p, Course(t, p.direction), p.color, p.saliency, p.conspicuity, t) for p in unclaimed.values()
-        ]
+        for patch in unclaimed.values():
+            record = _Record(patch, Course(t, patch.direction), patch.color, patch.saliency, patch.conspicuity, t)
+            record.id = next(self._ids) if patch.saliency > POPS_OUT else None
+            self._records.append(record)
         self._records = [r for r in self._records if r.label or not (r.gone or t - r.course.t > FORGOTTEN_S)]
 
     def assign(self, t: float, focus: Focus | None, inhibition: Inhibition) -> None:
