@@ -25,11 +25,12 @@ WATCHED: dict[type, str] = {
 
 
 class HealthMonitor:
-    def __init__(self, inboxes: Mapping[str, Inbox], rings: Sequence[Ring]) -> None:
-        """Without a microphone there are no rings."""
-        self._inboxes, self._rings = inboxes, rings
+    def __init__(
+        self, inboxes: Mapping[str, Inbox], routes: Mapping[type, Sequence[Inbox | Ring]], hearing: bool
+    ) -> None:
+        self._inboxes, self._routes = inboxes, routes
         self._deadline = DeadlineWatch()
-        self._heard_t = {kind: 0.0 for kind in WATCHED if rings or kind is not Audio}
+        self._heard_t = {kind: 0.0 for kind in WATCHED if hearing or kind is not Audio}
         self._audio_serial: int | None = None
         self._audio_gaps = 0
         self._frame_times: deque[float] = deque(maxlen=30)
@@ -57,7 +58,7 @@ class HealthMonitor:
         faults = [WATCHED[kind] for kind in silent if not (kind is Percept and Frame in silent)]
         counts = {f"the {name} queue overflowed": inbox.overflows for name, inbox in self._inboxes.items()}
         counts["a decision missed its deadline"] = self._deadline.missed
-        sound_gaps = self._audio_gaps + sum(ring.dropped for ring in self._rings)
+        sound_gaps = self._audio_gaps + self._dropped(Audio)
         counts["some sound was lost"] = sound_gaps
         for fault, times in counts.items():
             if times > self._counted.get(fault, (0, -math.inf))[0]:
@@ -71,9 +72,12 @@ class HealthMonitor:
             stopped=self._stopped,
             camera_fps=round((len(recent) - 1) / (recent[-1] - recent[0]), 1) if flowing else 0.0,
             frames=self._frames,
-            frames_dropped=sum(inbox.dropped[Frame] for inbox in self._inboxes.values()),
+            frames_dropped=self._dropped(Frame),
             sound_gaps=sound_gaps,
             overflows=sum(inbox.overflows for inbox in self._inboxes.values()),
             max_decision_gap_s=round(self._deadline.max_gap_s, 3),
             deadlines_missed=self._deadline.missed,
         )
+
+    def _dropped(self, kind: type) -> int:
+        return sum(ring.dropped for ring in self._routes.get(kind, ()) if isinstance(ring, Ring))

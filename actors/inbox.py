@@ -21,8 +21,6 @@ class Inbox:
         self._waiting: Counter[type] = Counter()
         self._order = count()
         self._bell = trio.Event()
-        self.dropped: Counter[type] = Counter()
-        """Replaced by a newer one before the actor got to them."""
         self.overflows = 0
         """Refused by a full queue."""
 
@@ -33,7 +31,6 @@ class Inbox:
         if edge is not Edge.QUEUE and self._waiting[kind]:
             receive.receive_nowait()
             self._waiting[kind] -= 1
-            self.dropped[kind] += 1
         try:
             send.send_nowait((next(self._order), message))
         except trio.WouldBlock:

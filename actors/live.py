@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -14,9 +14,9 @@ from actors.inbox import Inbox
 from actors.ring import RING_SIZE, Ring
 from actors.scheduler import CYCLE_S, next_tick
 from actors.servo import Servo
-from actors.wiring import WIRING, Actor, Edge, Listener, Stage
+from actors.wiring import WIRING, Actor, Listener, Stage
 from attentiond.config import Config
-from attentiond.devices import Audio, Camera, Head, Microphone
+from attentiond.devices import Audio, Camera, Clock, Frame, Head, Microphone
 from attentiond.messages.control import Health, Reply, Request, Tick
 from attentiond.messages.movements import Trajectory
 from attentiond.motion.controller import PERIOD_S
@@ -41,15 +41,15 @@ class LiveRunner:
         self._camera, self._microphone = camera, microphone
         self._servo = Servo(config.head, head)
         self._actors = [(stage, stage.actor(config)) for stage in wiring]
-        self._rings = {stage.name: Ring(stage.hears) for stage in wiring if Edge.RING in stage.hears.values()}
+        self._rings = {stage.name: Ring(stage.hears) for stage in wiring if stage.threaded}
         self._inboxes = {stage.name: Inbox(stage.hears) for stage in wiring if stage.name not in self._rings}
-        self._untold: deque[Audio] = deque(maxlen=RING_SIZE)
-        """Sound that the listeners will hear of when something else next wakes the trio thread."""
+        self._untold: deque[Frame | Audio] = deque(maxlen=RING_SIZE)
+        """Readings that the listeners will hear of when something else next wakes the trio thread."""
         self._routes: dict[type, list[Inbox | Ring]] = {}
         for stage in wiring:
             for kind in stage.hears:
                 self._routes.setdefault(kind, []).append(self._rings.get(stage.name) or self._inboxes[stage.name])
-        self._monitor = HealthMonitor(self._inboxes, list(self._rings.values()) if microphone else [])
+        self._monitor = HealthMonitor(self._inboxes, self._routes, hearing=microphone is not None)
         self._ending = threading.Event()
         self._started = time.monotonic()
 
@@ -70,8 +70,8 @@ class LiveRunner:
             nursery.start_soon(self._every, CYCLE_S, lambda: Tick(self.clock()), name="scheduler")
             nursery.start_soon(self._every, HEALTH_PERIOD_S, self.health, name="health")
             if self._microphone is not None:
-                nursery.start_soon(self._in_thread, partial(self._read_microphone, self._microphone), name="microphone")
-            await self._in_thread(self._read_camera)
+                nursery.start_soon(self._in_thread, partial(self._read, self._microphone.blocks), name="microphone")
+            await self._in_thread(partial(self._read, self._camera.frames))
             await trio.sleep(DRAIN_S)
             nursery.cancel_scope.cancel()
 
@@ -101,15 +101,11 @@ class LiveRunner:
             while messages := ring.take():
                 work(messages, self._post_from_thread)
 
-        if stage.name in self._rings:
+        if stage.threaded:
             await self._in_thread(partial(drain, self._rings[stage.name]))
-            return
-        while True:
-            messages = await self._inboxes[stage.name].take()
-            if stage.threaded:
-                await self._in_thread(partial(work, messages, self._post_from_thread))
-            else:
-                work(messages, self.post)
+        else:
+            while True:
+                work(await self._inboxes[stage.name].take(), self.post)
 
     async def _every(self, period_s: float, message: Callable[[], object]) -> None:
         while True:
@@ -117,17 +113,13 @@ class LiveRunner:
             now = self.clock()
             await trio.sleep(next_tick(now, period_s) - now)
 
-    def _read_microphone(self, microphone: Microphone) -> None:
-        for audio in microphone.blocks(self.clock):
-            for ring in self._routes[Audio]:
-                ring.put(audio)
-            self._untold.append(audio)
-
-    def _read_camera(self) -> None:
-        for frame in self._camera.frames(self.clock):
+    def _read(self, sensor: Callable[[Clock], Iterator[Frame | Audio]]) -> None:
+        for reading in sensor(self.clock):
             if self._ending.is_set():
                 return
-            self._post_from_thread(frame)
+            self._untold.append(reading)
+            for ring in self._routes[type(reading)]:
+                ring.put(reading)
 
     def _turn_servos(self) -> None:
         t = 0.0

@@ -20,7 +20,7 @@ from attentiond.messages.percepts import Motion, Percept, PersonSighting, ProtoO
 from attentiond.regions import Ignorable, ignored
 from attentiond.seeing.body_plan import BodyPlan
 from attentiond.seeing.channels import feature_channels
-from attentiond.seeing.covert import CovertTracking
+from attentiond.seeing.covert import CovertTracking, worth_following
 from attentiond.seeing.held import held_patch
 from attentiond.seeing.motion import MotionDetector
 from attentiond.seeing.retina import Retina
@@ -79,7 +79,7 @@ class Perception:
         yield Motion(t, view, moving)
 
         people = tuple(self._people(frame, view, retina, moving))
-        followed = self._covert.follow(t, retina, view, moving, self._memory.pointers if self._memory else ())
+        followed = self._covert.follow(t, retina, view, moving, worth_following(self._memory) if self._memory else ())
         yield Percept(t, view, people, followed, self._segment(t, retina, view, moving))
 
     def _people(self, frame: Frame, view: View, retina: Retina, moving: Array | None) -> Iterator[PersonSighting]:

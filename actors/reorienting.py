@@ -8,7 +8,8 @@ from attentiond.config import Config, Valences
 from attentiond.geometry import Direction, View
 from attentiond.hearing.surprise import SoundSurprises
 from attentiond.memory import grid
-from attentiond.memory.figure import gestures_at
+from attentiond.memory.activity import UNKNOWN
+from attentiond.memory.figure import PLAIN_THING, gestures_at
 from attentiond.memory.surprise import surprise_bits
 from attentiond.messages.intentions import AttentionalSet, Modality, Surprise
 from attentiond.messages.memories import EgocentricMap, Gist, Person, Thing, WorkingMemory
@@ -18,8 +19,8 @@ THRESHOLD_BITS = 3.0
 """Something sure that had one chance in eight. Motion where all was still is worth nine bits."""
 GIST_GAIN = 0.3
 EVENT_RADIUS_DEG = 12.0
-STOOD_S, PLAIN_THING = 1.0, 0.75
-"""How long a thing has rested, and how conspicuous it is, if it is surely no part of somebody's clothes."""
+STOOD_S = 1.0
+CARRIES_ON_DEG = 7.0
 REFRACTORY_S = 0.6
 HEARD_REFRACTORY_S = 1.2
 """The turn toward a sound is not broken off for anything less than another crash."""
@@ -85,12 +86,16 @@ class Reorienting:
                 return
             peak = grid.direction_of(row, column)
             center, _ = grid.centroid(bits, peak, EVENT_RADIUS_DEG)
-            yield Surprise(after.t, center, self._modality(center, after.t), float(bits[row, column]))
+            yield Surprise(after.t, center, self._modality(center, before), float(bits[row, column]))
             bits = np.where(grid.around(peak, EVENT_RADIUS_DEG), 0, bits)
 
-    def _modality(self, direction: Direction, t: float) -> Modality:
-        """A thing that falls in front of somebody whose arms are at rest is no gesture of theirs."""
-        near = [person for person in self._people if gestures_at(person, direction)]
+    def _modality(self, direction: Direction, before: EgocentricMap) -> Modality:
+        """Motion is a gesture if it is on somebody's body, or carries on from their moving arms.
+
+        A thing that falls in front of somebody whose arms are at rest is none.
+        """
+        t, carries_on = before.t, (before.expected_motion[grid.around(direction, CARRIES_ON_DEG)] > UNKNOWN).any()
+        near = [person for person in self._people if gestures_at(person, direction, arms_out=bool(carries_on))]
         stood = (thing for thing in self._things if t - max(thing.first_t, thing.moved_t) > STOOD_S)
         dislodged = any(
             thing.conspicuity > PLAIN_THING

@@ -1,6 +1,6 @@
 """The inbox of a lane that a sensor feeds directly, from thread to thread.
 
-Sound comes thirty times a second, and waking the trio thread to pass on each block cost as much as hearing it.
+Pictures and sound each come thirty times a second, and waking the trio thread to pass them on is not cheap.
 """
 
 import threading
@@ -14,11 +14,11 @@ RING_SIZE = 64
 
 
 class Ring:
-    """Takes `RING` and `FEEDBACK` edges. Any thread may call any method."""
+    """Takes `FEEDBACK` edges and one other: `RING`, or `NEWEST` as a ring of one. Any thread may use it."""
 
     def __init__(self, hears: Mapping[type, Edge]) -> None:
         self._edges = hears
-        self._blocks: deque[object] = deque(maxlen=RING_SIZE)
+        self._blocks: deque[object] = deque(maxlen=RING_SIZE if Edge.RING in hears.values() else 1)
         self._feedback: dict[type, object] = {}
         self._changed = threading.Condition()
         self._closed = False
@@ -30,7 +30,7 @@ class Ring:
             if self._edges[type(message)] is Edge.FEEDBACK:
                 self._feedback[type(message)] = message
             else:
-                self.dropped += len(self._blocks) == RING_SIZE
+                self.dropped += len(self._blocks) == self._blocks.maxlen
                 self._blocks.append(message)
                 self._changed.notify()
         return True

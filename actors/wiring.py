@@ -33,13 +33,13 @@ class Edge(Enum):
     """What becomes of a message that finds the one before it still waiting. No sender ever waits."""
 
     NEWEST = auto()
-    """It replaces the older one, which is counted as dropped."""
+    """It replaces the older one."""
     FEEDBACK = auto()
     """It replaces the older one, and does not wake the actor: it is read just before the next one that does."""
     QUEUE = auto()
     """It waits in a bounded queue, whose overflow is a fault."""
     RING = auto()
-    """It waits in a ring, which loses its oldest. Live, it goes straight from the sensor's thread to the actor's."""
+    """It waits in a ring, which loses its oldest."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Stage:
     cost_s: float = 0.001
     """Offline, each message that the stage says comes this long after the one before."""
     threaded: bool = False
-    """Live, it runs in a worker thread."""
+    """Live, it runs in a worker thread, which its sensor's thread feeds directly."""
 
 
 NEWEST, FEEDBACK, QUEUE, RING = Edge.NEWEST, Edge.FEEDBACK, Edge.QUEUE, Edge.RING

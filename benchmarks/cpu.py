@@ -16,6 +16,7 @@ from attentiond.cli.analyze import analyze_file
 from attentiond.config import Config
 from attentiond.geometry import View
 from attentiond.messages.intentions import AttentionalSet
+from attentiond.messages.movements import Fixation
 from attentiond.messages.percepts import Percept
 from attentiond.seeing.channels import feature_channels
 from attentiond.seeing.retina import Retina
@@ -118,11 +119,17 @@ def _play(video: Path, config: Config, *listeners: Callable[[object], None]) -> 
 
 
 def _refresh_rates(clips: list[Path], config: Config) -> dict[str, float]:
+    """From when the signer is first fixated, and so has become the partner."""
     counts: Counter[str] = Counter()
-
-    def count(message: object) -> None:
-        if isinstance(message, Percept):
-            counts.update(face_hz=bool(message.people), saliency_hz=message.proto_objects is not None)
-
-    seconds = sum(_play(clip, config, count) for clip in clips)
+    seconds = 0.0
+    for clip in clips:
+        heard: list[object] = []
+        end_t = _play(clip, config, heard.append)
+        start_t = next(
+            message.t for message in heard if isinstance(message, Fixation) and message.focus.kind == "person"
+        )
+        seconds += end_t - start_t
+        for percept in (message for message in heard if isinstance(message, Percept) and message.t >= start_t):
+            body = any(person.body for person in percept.people)
+            counts.update(face_hz=bool(percept.people), body_hz=body, saliency_hz=percept.proto_objects is not None)
     return {name: times / seconds for name, times in counts.items()}

@@ -20,6 +20,10 @@ ELBOWS_BELOW_M = 0.4
 HOLDING_M = 0.55
 ARM_REACH_M = 0.95
 TO_THE_FLOOR_M = 1.7
+PRINT_CONSPICUITY = 0.6
+"""A duller patch on the torso is a print, a fold or a badge."""
+PLAIN_THING = 0.75
+"""A thing this conspicuous is surely no part of somebody's clothes."""
 LARGEST_HELD_M = 0.3
 SKIN_HUE_DEG, MAX_SKIN_SATURATION = 28.0, 0.2
 
@@ -33,11 +37,11 @@ def offset_m(person: Person, direction: Direction) -> tuple[float, float]:
     return level_m * math.tan(math.radians(aside_deg)), level_m * (next(slopes) - next(slopes))
 
 
-def gestures_at(person: Person, direction: Direction) -> bool:
-    """Whether motion in a direction is likely the person's own. A gesture starts where the hands rest."""
+def gestures_at(person: Person, direction: Direction, arms_out: bool = True) -> bool:
+    """Whether motion in a direction may be the person's own."""
     aside, below = offset_m(person, direction)
-    reach_m = ARM_REACH_M if person.attention.gesturing else HALF_SHOULDERS_M
-    return aside < reach_m and -(reach_m if person.attention.gesturing else HEAD_RADIUS_M) < below < TO_THE_FLOOR_M
+    aside_m, above_m = (ARM_REACH_M, HOLDING_M) if arms_out else (HALF_SHOULDERS_M, HEAD_RADIUS_M)
+    return aside < aside_m and -above_m < below < TO_THE_FLOOR_M
 
 
 def cells(person: Person, aside_m: float, from_m: float, to_m: float) -> tuple[slice, slice]:
@@ -79,8 +83,9 @@ def is_part_of(person: Person, patch: ProtoObject) -> bool:
     if patch.held:
         # A hand in front of the chest has a shoulder behind it; and what is unlike the clothes segments by itself.
         return aside < SHOULDER_M or not _alike(patch.color, person.clothes, 0.15)
+    printed = aside < SHOULDER_M and patch.conspicuity < PRINT_CONSPICUITY
     large = math.radians(max(patch.size_deg)) * person.rough_distance_m > LARGEST_HELD_M
-    return aside < HALF_SHOULDERS_M and below > 0 and (large or _alike(patch.color, person.clothes, 0.1))
+    return aside < HALF_SHOULDERS_M and below > 0 and (large or printed or _alike(patch.color, person.clothes, 0.1))
 
 
 def _could_be_skin(color: Color, face: Color) -> bool:

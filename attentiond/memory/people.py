@@ -157,7 +157,7 @@ def _absorb(record: _Record, t: float, view: View, sighting: PersonSighting) -> 
         record.distance_m = known * (sighting.distance_m / known) ** share
     if sighting.clothes is not None:
         # Slowly, because hands and held things pass in front of the chest.
-        share = max(1 / (record.sightings + 1), 0.02)
+        share = max(1 / (record.sightings + 1), 0.08)
         pairs = zip(record.clothes or sighting.clothes, sighting.clothes, strict=True)
         record.clothes = Color(*(old + share * (new - old) for old, new in pairs))
     if sighting.stirred:

@@ -2,12 +2,24 @@
 
 from attentiond.arrays import Array, Image
 from attentiond.geometry import Box, View
-from attentiond.messages.memories import Thing
+from attentiond.memory.figure import PLAIN_THING, gestures_at
+from attentiond.messages.memories import Thing, WorkingMemory
 from attentiond.seeing.correlation import CorrelationTracker
 from attentiond.seeing.retina import Retina
 
 STIRRED_SHARE = 0.04
 """Of a thing's box. Below it the thing is at rest, where its direction alone finds it, at no cost."""
+
+
+def worth_following(memory: WorkingMemory) -> tuple[Thing, ...]:
+    """The pointers, less the dull ones that somebody's arms sweep over. A tracker would only be carried off."""
+    gesturing = [person for person in memory.people if person.attention.gesturing]
+    return tuple(
+        thing
+        for thing in memory.pointers
+        if thing.conspicuity > PLAIN_THING
+        or not any(gestures_at(person, thing.course.direction) for person in gesturing)
+    )
 
 
 class CovertTracking:

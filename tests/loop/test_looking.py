@@ -198,3 +198,19 @@ def test_the_same_scene_gives_the_same_messages():
     first = watch()
     assert len(first) > 150
     assert watch() == first
+
+
+def test_a_motion_beside_somebody_who_waves_their_arms_is_a_surprise_and_their_arms_are_not():
+    room = Room("camera.mount=base")
+    person, ball = (
+        room.person(azimuth_deg=5, distance_m=1.3),
+        room.thing("green", -26, elevation_deg=15, distance_m=2.5),
+    )
+    room.run(1.5)
+    for _ in range(2):
+        room.run(person.point_at(np.array((0.3, 1.0, -0.3))))
+        room.run(person.lower_arm())
+    assert room.said("surprise") == []
+    room.put(ball, -26, elevation_deg=12, distance_m=2.5)
+    room.run(0.2)
+    assert room.latest("surprise")["azimuth_deg"] == pytest.approx(-26, abs=3)
