@@ -17,6 +17,7 @@ lint: .venv/installed
 	$(BIN)/mypy
 
 benchmarks: .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[benchmarks]"
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m benchmarks $(DATA) $(ARGS)
 
 .venv/installed: pyproject.toml constraints.txt
