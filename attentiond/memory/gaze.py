@@ -7,7 +7,7 @@ import numpy as np
 
 from attentiond.arrays import Array
 from attentiond.bodies.body import Pointing
-from attentiond.faces.face import Face
+from attentiond.faces.face import EYE_CONTACT_MAX_SIGMA_DEG, Face
 from attentiond.geometry import View
 from attentiond.ray import Ray, cross, unit
 
@@ -35,6 +35,7 @@ class GazeFilter:
         self.ray: Ray | None = None
         self.eye_contact: bool | None = None
         """With the robot's face, which may be well away from its camera."""
+        self._eyes_read = -math.inf, (0.0, 0.0)
         self._mean = np.zeros(2)
         self._weight = self._sigma_deg = 0.0
         self._stray: tuple[float, Array] | None = None
@@ -43,6 +44,8 @@ class GazeFilter:
         if face.gaze_yaw_deg is None or face.gaze_pitch_deg is None or face.gaze_sigma_deg is None:
             if self.ray and t - self.ray.t > MAX_GAP_S:
                 self.ray = self.eye_contact = None
+            return
+        if self._eyes_hidden(t, face):
             return
         since_t = self._average(t, np.array((face.gaze_yaw_deg, face.gaze_pitch_deg)), face.gaze_sigma_deg)
         yaw_deg, pitch_deg = self._mean.tolist()
@@ -58,6 +61,15 @@ class GazeFilter:
             face, gaze_yaw_deg=from_robot[0], gaze_pitch_deg=from_robot[1], gaze_sigma_deg=self._sigma_deg
         )
         self.eye_contact = steadied.eye_contact
+
+    def _eyes_hidden(self, t: float, face: Face) -> bool:
+        """Whether a blink or blur hides eyes that were just read. While the head stays put, that reading stands."""
+        head_deg = face.head_yaw_deg or 0.0, face.head_pitch_deg or 0.0
+        if (face.gaze_sigma_deg or 0.0) <= EYE_CONTACT_MAX_SIGMA_DEG:
+            self._eyes_read = t, head_deg
+            return False
+        then, head_then_deg = self._eyes_read
+        return t - then < MAX_GAP_S and math.dist(head_deg, head_then_deg) < MIN_JUMP_DEG
 
     def _average(self, t: float, angles_deg: Array, sigma_deg: float) -> float:
         """Take a reading into the average, and return the time at which this look began."""

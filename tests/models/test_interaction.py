@@ -121,3 +121,11 @@ def test_a_ray_misses_across_its_arc_and_along_it_by_the_angle(angle_deg, length
     assert ray.misfit(np.array((higher, nearer))) == pytest.approx(
         ((angle_deg / 2) ** 2, (angle_deg / 10) ** 2), rel=1e-3
     )
+
+
+def test_eye_contact_from_a_turned_head_outlasts_a_long_blink():
+    gaze, turned = GazeFilter(), {"head_yaw_deg": 25.0, "head_pitch_deg": 0.0, "gaze_pitch_deg": 0.0}
+    for frame, (yaw_deg, sigma_deg) in enumerate([(0.0, 5.0)] * 3 + [(38.0, 12.0)] * 4):
+        face = Face(Box(0, 0, 1, 1), 1.0, gaze_yaw_deg=yaw_deg, gaze_sigma_deg=sigma_deg, **turned)
+        gaze.update(frame / 15, face, np.array((2.0, 0, 0)), View.ahead(640, 480))
+        assert gaze.eye_contact is True
