@@ -15,6 +15,8 @@ GAZE_AVERAGES_S = 0.4
 JUMP_SIGMAS, MIN_JUMP_DEG = 1.5, 9.0
 """Two readings in a row this far from the average are a new look. One alone may be a blink."""
 MAX_GAP_S = 0.6
+BLINK_S = 0.35
+"""Lids that stay down for longer are following a look downward."""
 ALONG_SIGMA_GROWTH, MAX_ALONG_SIGMA_DEG = 0.2, 13.0
 """Degrees of error for each degree that the gaze is turned from the camera, up to a ceiling."""
 MAX_ACROSS_SIGMA_DEG = 8.0
@@ -69,7 +71,7 @@ class GazeFilter:
             self._eyes_read = t, head_deg
             return False
         then, head_then_deg = self._eyes_read
-        return t - then < MAX_GAP_S and math.dist(head_deg, head_then_deg) < MIN_JUMP_DEG
+        return t - then < BLINK_S and math.dist(head_deg, head_then_deg) < MIN_JUMP_DEG
 
     def _average(self, t: float, angles_deg: Array, sigma_deg: float) -> float:
         """Take a reading into the average, and return the time at which this look began."""
