@@ -24,6 +24,7 @@ PRINT_CONSPICUITY = 0.6
 """A duller patch on the torso is a print, a fold or a badge."""
 PLAIN_THING = 0.75
 """A thing this conspicuous is surely no part of somebody's clothes."""
+WORN_HUE_DEG = 40.0
 LARGEST_HELD_M = 0.3
 SKIN_HUE_DEG, MAX_SKIN_SATURATION = 28.0, 0.2
 
@@ -104,3 +105,9 @@ def within_reach(person: Person, direction: Direction) -> bool:
     """Whether a thing in this direction may be in their hands, or on them."""
     aside, below = offset_m(person, direction)
     return aside < HOLDING_M and -HOLDING_M < below < TO_THE_FLOOR_M
+
+
+def may_be_worn(person: Person, direction: Direction, color: Color) -> bool:
+    """In front of the chest, moving hands cut skin and clothes into patches that look like things of their own."""
+    hues_deg = (abs(wrap_deg(color.hue_deg - own.hue_deg)) for own in (person.skin, person.clothes) if own)
+    return offset_m(person, direction)[0] < SHOULDER_M and min(hues_deg, default=180.0) < WORN_HUE_DEG

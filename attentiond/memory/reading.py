@@ -8,7 +8,7 @@ from attentiond.bodies.body import Body, Hand
 from attentiond.geometry import Direction
 from attentiond.memory.deixis import Candidates, follow
 from attentiond.memory.engagement import EngagementFilter, attends
-from attentiond.memory.figure import moves_arms
+from attentiond.memory.figure import may_be_worn, moves_arms
 from attentiond.memory.gaze import GazeFilter, PointingFilter
 from attentiond.messages.memories import Attention, Person, Referent, Thing, WorkingMemory
 from attentiond.messages.percepts import PersonSighting
@@ -59,7 +59,9 @@ class Reader:
         if sighting.body is not None:
             self._body = t, sighting.body
             self._pointing.update(t, sighting.body.pointing)
-        holding = self._held(t, memory.things)
+        raised = self._body is not None and any(hand.raised for hand in self._body[1].hands)
+        things = memory.things if raised else ()
+        holding = self._held(t, [one for one in things if not may_be_worn(person, one.course.direction, one.color)])
         gaze, pointing = self._gaze.ray, None if self._holding else self._pointing.steady(t)
         contact = attends(self._gaze.eye_contact, sighting.face)
         if contact > 0.5:
