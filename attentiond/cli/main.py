@@ -76,6 +76,7 @@ def analyze(inputs: tuple[Path, ...], out: Path, config_file: Path | None, setti
 @click.option("--trials", type=click.IntRange(1, 100_000), default=10, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=0, help="Of the first trial. The others count up from it.")
 @click.option("--live", is_flag=True, help="Run in real time, one trial after another.")
+@click.option("--plot", type=PATH, metavar="FILE.png", help="Draw the experiment's figure.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with each trial's result.")
 @configurable
 def sim(
@@ -83,6 +84,7 @@ def sim(
     trials: int,
     seed: int,
     live: bool,
+    plot: Path | None,
     as_json: bool,
     config_file: Path | None,
     settings: tuple[str, ...],
@@ -94,7 +96,7 @@ def sim(
     """
     from attentiond.cli.sim import simulate, tabulate
 
-    report = simulate(scenario, range(seed, seed + trials), config_file, settings, live)
+    report = simulate(scenario, range(seed, seed + trials), config_file, settings, live, plot)
     click.echo(json.dumps(report) if as_json else tabulate(report))
 
 

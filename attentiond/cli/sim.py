@@ -14,9 +14,9 @@ from typing import Any
 
 from actors.offline import OfflineRunner
 from actors.wiring import Listener
+from attentiond.cli.experiments import EXPERIMENTS, Experiment
 from attentiond.cli.room import in_room, listen_until, rig_of
 from attentiond.cli.run import drive, prepared
-from attentiond.cli.state_machine import state_machine_trial
 from attentiond.config import Config, load_config
 from attentiond.devices import Clock, Frame
 from attentiond.errors import AttentiondError
@@ -27,17 +27,24 @@ from drivers.sim.scenarios.scenario import Result
 from drivers.sim.trial import Trial
 
 
-def simulate(name: str, seeds: range, config_file: Path | None, settings: Sequence[str], live: bool) -> dict[str, Any]:
-    scenario = scenario_named(name)
+def simulate(
+    name: str, seeds: range, config_file: Path | None, settings: Sequence[str], live: bool, plot: Path | None = None
+) -> dict[str, Any]:
+    scenario, experiment = scenario_named(name), EXPERIMENTS.get(name, Experiment())
+    if plot and not experiment.plot:
+        plotted = (known for known, each in EXPERIMENTS.items() if each.plot)
+        raise AttentiondError(f"{name} has no plot: these have one: {', '.join(plotted)}")
     if scenario.endless:
         raise AttentiondError(f"{name} never ends, and so has no score: watch it with 'attentiond run'")
     config = in_room(load_config(config_file, settings, scenario.settings), scenario.audible)
-    if scenario.play is None:
-        results = _on_all_cores(partial(state_machine_trial, config, len(seeds)), seeds)
+    if experiment.trial:
+        results = _on_all_cores(partial(experiment.trial, config, seeds), seeds)
     elif live:
         results = [live_trial(name, config, seed) for seed in seeds]
     else:
         results = _on_all_cores(partial(offline_trial, name, config), seeds)
+    if plot and experiment.plot:
+        experiment.plot(config, results, plot)
     heading = {"scenario": name, "simulated": True, "live": live, "trials": len(seeds), "seed": seeds[0]}
     return {**heading, **scenario.summarise(results), "results": results}
 

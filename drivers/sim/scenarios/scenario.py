@@ -45,7 +45,7 @@ class Breakdown(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Scenario:
     play: Callable[[World, Scorer], Story] | None
-    """None for the one scenario that has no room."""
+    """None for an experiment that runs its own trials."""
     shares: tuple[str, ...] = ()
     """With `means`, `medians` and `maxima`: the result's keys that become metrics, by how trials are combined."""
     means: tuple[str, ...] = ()

@@ -22,5 +22,5 @@ class _Robot:
         )
 
 
-def state_machine_trial(config: Config, trials: int, seed: int) -> Result:
-    return state_machine.play(_Robot(config), seed, trials)
+def trial(config: Config, seeds: range, seed: int) -> Result:
+    return state_machine.play(_Robot(config), seed, len(seeds))
