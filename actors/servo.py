@@ -2,9 +2,9 @@
 
 from collections import deque
 
-from attentiond.config import HeadConfig
 from attentiond.devices import Head, HeadPose
 from attentiond.geometry import Direction
+from attentiond.heads import HeadConfig
 from attentiond.messages.movements import Gaze, HeadHistory, Trajectory
 from attentiond.motion.controller import PERIOD_S, Axis
 
@@ -22,6 +22,10 @@ class Servo:
         self._axes: tuple[Axis, Axis] | None = None
         self._poses: deque[HeadPose] = deque(maxlen=round(HISTORY_S / PERIOD_S))
         self._shift, self._arrival_t = 0, 0.0
+
+    def faults(self) -> tuple[str, ...]:
+        """What is wrong with the head now, in words. Any thread may ask."""
+        return self._head.faults() if self._head else ()
 
     def turn(self, t: float) -> list[object]:
         """One tick: read, plan, write."""

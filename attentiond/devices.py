@@ -68,10 +68,21 @@ class Microphone(Protocol):
 
 
 class Head(Protocol):
-    """Two position servos. Only the servo loop calls these methods, 50 times a second."""
+    """One or two position servos. Only the servo loop reads and writes, 50 times a second, and neither blocks.
+
+    A driver that subclasses this has no faults and nothing to close, unless it says otherwise.
+    """
 
     def read(self, t: float) -> HeadPose | None:
         """Where the head is, or None if it does not say."""
 
     def write(self, goal: HeadPose) -> None:
         """Send the servos to a position."""
+
+    def faults(self) -> tuple[str, ...]:
+        """What is wrong with the head now, in words. Any thread may ask."""
+        return ()
+
+    def close(self) -> None:
+        """Leave the head safe, and let go of the device. Called once the servo loop has been told to end."""
+        return

@@ -2,8 +2,8 @@
 
 import math
 
-from attentiond.config import AxisConfig
 from attentiond.geometry import clamp
+from attentiond.heads import AxisConfig
 
 PERIOD_S = 0.02
 SACCADE_S = 0.35
