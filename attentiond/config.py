@@ -11,16 +11,14 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_v
 
 from attentiond.assignments import overlay, parse_assignments
 from attentiond.errors import AttentiondError
-from attentiond.geometry import Direction
+from attentiond.heads import HeadConfig
 from attentiond.microphones import MicrophoneConfig
 from attentiond.models import ModelStore, default_folder
 from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS
 from attentiond.regions import Region
 from attentiond.validation import (
     AnyCase,
-    Azimuth,
     ColorName,
-    Elevation,
     Integer,
     Number,
     Position,
@@ -35,8 +33,6 @@ MAX_REGIONS = 64
 Mode = Annotated[Literal["glance_and_return", "stay_on_partner", "follow", "free_view", "idle", "sleep"], AnyCase]
 Pixels = Annotated[Integer, Field(ge=32, le=8192)]
 Degrees = Annotated[Number, Field(ge=-360, le=360)]
-Speed = Annotated[Number, Field(ge=1, le=2000)]
-Acceleration = Annotated[Number, Field(ge=10, le=50_000)]
 
 
 def _source(source: Any) -> Any:
@@ -74,36 +70,6 @@ class CameraConfig(Table):
     rotate_deg: Literal[0, 90, 180, 270] = 0
     hfov_deg: Annotated[Number, Field(ge=5, le=160)] = 65.0
     latency_ms: Annotated[Number, Field(ge=0, le=1000)] = 50.0
-
-
-class AxisConfig(Table):
-    min_deg: Azimuth = -90.0
-    max_deg: Azimuth = 90.0
-    max_speed_deg_s: Speed = 180.0
-    max_acceleration_deg_s2: Acceleration = 1000.0
-
-    @model_validator(mode="after")
-    def _ordered(self) -> Self:
-        if self.min_deg > self.max_deg:
-            raise ValueError(f"min_deg ({self.min_deg:g}) is above max_deg ({self.max_deg:g})")
-        return self
-
-
-class TiltConfig(AxisConfig):
-    min_deg: Elevation = -35.0
-    max_deg: Elevation = 35.0
-    max_speed_deg_s: Speed = 120.0
-
-
-class HeadConfig(Table):
-    driver: Annotated[Literal["none", "simulated"], AnyCase] = "none"
-    pan: AxisConfig = Field(default_factory=AxisConfig)
-    tilt: TiltConfig = Field(default_factory=TiltConfig)
-
-    def reaches(self, direction: Direction) -> bool:
-        return all(
-            axis.min_deg <= angle <= axis.max_deg for axis, angle in zip((self.pan, self.tilt), direction, strict=True)
-        )
 
 
 class Weights(Table):

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array
-from attentiond.config import HeadConfig
 from attentiond.geometry import Direction, View, clamp
+from attentiond.heads import HeadConfig
 from attentiond.memory import grid
 from attentiond.memory.occupancy import PRIOR, occupied
 from attentiond.messages.memories import EgocentricMap

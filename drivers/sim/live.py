@@ -159,7 +159,7 @@ class _RelayedMicrophone:
         self.in_transit.put(None)
 
 
-class _TwinHead:
+class _TwinHead(Head):
     """Answers from a twin of the child's servos, which gets the same goals and so moves in the same way."""
 
     def __init__(self, rig: Rig, post: Callable[[object], None]) -> None:

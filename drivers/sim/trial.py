@@ -67,7 +67,7 @@ class Trial:
         return self._result
 
 
-class _TrialHead:
+class _TrialHead(Head):
     def __init__(self, trial: Trial) -> None:
         self._trial = trial
 

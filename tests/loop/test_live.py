@@ -40,6 +40,9 @@ class Camera:
 
 
 class Head:
+    def faults(self):
+        return ()
+
     def __init__(self):
         self.goals = []
 

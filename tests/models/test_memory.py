@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attentiond.config import HeadConfig
 from attentiond.geometry import Direction, View, facing
+from attentiond.heads import HeadConfig
 from attentiond.memory import grid
 from attentiond.memory.activity import QUIET, ActivityFilter
 from attentiond.memory.gist import GistLearner

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attentiond.config import AxisConfig
 from attentiond.course import HORIZON_S, STILL_DEG_S, Course, CourseFilter
 from attentiond.geometry import Direction
+from attentiond.heads import AxisConfig
 from attentiond.motion.controller import PERIOD_S, Axis
 
 limits = st.builds(
