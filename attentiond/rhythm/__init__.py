@@ -1,0 +1,1 @@
+"""Rhythm: coupled phase oscillators, and what entrains them (Barakova 2007)."""
