@@ -1,11 +1,7 @@
 """`attentiond sim`: trials of a scenario in the simulated room."""
 
 import math
-import multiprocessing
-import os
-import signal
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from functools import partial
 from itertools import count
@@ -14,6 +10,7 @@ from typing import Any
 
 from actors.offline import OfflineRunner
 from actors.wiring import Listener
+from attentiond.cli.executor import ALL_CORES, Executor
 from attentiond.cli.experiments import EXPERIMENTS, Experiment
 from attentiond.cli.room import in_room, listen_until, rig_of
 from attentiond.cli.run import drive, prepared
@@ -28,7 +25,13 @@ from drivers.sim.trial import Trial
 
 
 def simulate(
-    name: str, seeds: range, config_file: Path | None, settings: Sequence[str], live: bool, plot: Path | None = None
+    name: str,
+    seeds: range,
+    config_file: Path | None,
+    settings: Sequence[str],
+    live: bool,
+    plot: Path | None = None,
+    executor: Executor = ALL_CORES,
 ) -> dict[str, Any]:
     scenario, experiment = scenario_named(name), EXPERIMENTS.get(name, Experiment())
     if plot and not experiment.plot:
@@ -36,13 +39,15 @@ def simulate(
         raise AttentiondError(f"{name} has no plot: these have one: {', '.join(plotted)}")
     if scenario.endless:
         raise AttentiondError(f"{name} never ends, and so has no score: watch it with 'attentiond run'")
+    if live and (executor.scheduler or (executor.jobs or 1) > 1):
+        raise AttentiondError("--live runs one trial at a time, on this machine: leave out --jobs and --scheduler")
     config = in_room(load_config(config_file, settings, scenario.settings), scenario.audible)
     if experiment.trial:
-        results = _on_all_cores(partial(experiment.trial, config, seeds), seeds)
+        results = executor.map(partial(experiment.trial, config, seeds), seeds)
     elif live:
         results = [live_trial(name, config, seed) for seed in seeds]
     else:
-        results = _on_all_cores(partial(offline_trial, name, config), seeds)
+        results = executor.map(partial(offline_trial, name, config), seeds)
     if plot and experiment.plot:
         experiment.plot(config, results, plot)
     heading = {"scenario": name, "simulated": True, "live": live, "trials": len(seeds), "seed": seeds[0]}
@@ -93,17 +98,3 @@ def _publisher(clock: Clock, observe: Callable[[float, str, Fields], None]) -> L
             observe(clock(), topic, fields)
 
     return publish
-
-
-def _on_all_cores(trial: Callable[[int], Result], seeds: range) -> list[Result]:
-    workers = min(os.cpu_count() or 1, len(seeds))
-    if workers == 1:
-        return [trial(seed) for seed in seeds]
-    spawn = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(workers, spawn, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        try:
-            return list(pool.map(trial, seeds))
-        except BaseException:
-            for worker in multiprocessing.active_children():
-                worker.kill()
-            raise
