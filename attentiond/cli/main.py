@@ -24,6 +24,11 @@ def configurable(command: F) -> F:
     return click.option("--config", "config_file", type=PATH, metavar="FILE", help="A TOML config.")(command)
 
 
+def parallel(command: F) -> F:
+    command = click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster.")(command)
+    return click.option("--jobs", type=click.IntRange(1), help="How many at once.  [default: all cores]")(command)
+
+
 def seconds(context: click.Context, option: click.Parameter, value: float | None) -> float:
     if value is not None and not value > 0:
         raise click.BadParameter(f"{value} is not a positive number of seconds")
@@ -78,6 +83,7 @@ def analyze(inputs: tuple[Path, ...], out: Path, config_file: Path | None, setti
 @click.option("--live", is_flag=True, help="Run in real time, one trial after another.")
 @click.option("--plot", type=PATH, metavar="FILE.png", help="Draw the experiment's figure.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with each trial's result.")
+@parallel
 @configurable
 def sim(
     scenario: str,
@@ -86,6 +92,8 @@ def sim(
     live: bool,
     plot: Path | None,
     as_json: bool,
+    jobs: int | None,
+    scheduler: str | None,
     config_file: Path | None,
     settings: tuple[str, ...],
 ) -> None:
@@ -94,9 +102,12 @@ def sim(
     The scenarios are free-view, walk-by, sudden-motion, startle, show-object, gaze-follow, pointing,
     robot-initiates, state-machine, eye-contact, detection, poster and crowd.
     """
+    from attentiond.cli.executor import Executor
     from attentiond.cli.sim import simulate, tabulate
 
-    report = simulate(scenario, range(seed, seed + trials), config_file, settings, live, plot)
+    report = simulate(
+        scenario, range(seed, seed + trials), config_file, settings, live, plot, Executor(jobs, scheduler)
+    )
     click.echo(json.dumps(report) if as_json else tabulate(report))
 
 
