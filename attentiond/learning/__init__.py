@@ -1,0 +1,1 @@
+"""What the robot learns, and how it is kept."""
