@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import msgpack
 import trio
@@ -14,7 +14,7 @@ import zmq
 
 from actors.wiring import Listener
 from attentiond.client import Socket, readable
-from attentiond.commands import State, Status, parse_command
+from attentiond.commands import Command, State, Status, parse_command
 from attentiond.config import BusConfig
 from attentiond.devices import Clock
 from attentiond.errors import AttentiondError
@@ -42,6 +42,8 @@ class Bus:
         self._newest: dict[str, Fields] = {}
         self._run_id = uuid.uuid4().hex[:12]
         self._wait = trio.CancelScope()
+        self.handlers: dict[type[Command], Callable[[Any], Fields | None]] = {State: self._state}
+        """Commands that no actor hears. A handler returns the reply's fields at once, or raises AttentiondError."""
 
     def __enter__(self) -> Self:
         return self
@@ -62,14 +64,15 @@ class Bus:
             self._publisher.send(msgpack.packb(fields))
 
     async def serve(self, post: Listener, health: Callable[[], Health]) -> None:
+        self.handlers[Status] = lambda _: {"run_id": self._run_id, **health_fields(health())}
         while True:
             with trio.CancelScope() as self._wait:
                 await readable(self._router)
             with suppress(zmq.Again):
-                self._take(self._router.recv_multipart(zmq.NOBLOCK), post, health)
+                self._take(self._router.recv_multipart(zmq.NOBLOCK), post)
                 await trio.sleep(COMMAND_PAUSE_S)
 
-    def _take(self, frames: list[bytes], post: Listener, health: Callable[[], Health]) -> None:
+    def _take(self, frames: list[bytes], post: Listener) -> None:
         # A REQ socket puts an empty frame after its identity. A DEALER may not.
         body = frames.index(b"", 1, -1) + 1 if b"" in frames[1:-1] else 1
         envelope = tuple(frames[:body])
@@ -77,16 +80,15 @@ class Bus:
             if len(frames) != body + 1:
                 raise AttentiondError(f"a command must be one frame, not {len(frames) - body}")
             command = parse_command(frames[body])
+            if handler := self.handlers.get(type(command)):
+                self._answer(envelope, {"ok": True, **(handler(command) or {})})
+            else:
+                post(Request(envelope, command))
         except AttentiondError as error:
             self._answer(envelope, {"ok": False, "error": str(error)})
-            return
-        match command:
-            case Status():
-                self._answer(envelope, {"ok": True, "run_id": self._run_id, **health_fields(health())})
-            case State():
-                self._answer(envelope, {"ok": True, "topics": self._newest})
-            case _:
-                post(Request(envelope, command))
+
+    def _state(self, command: State) -> Fields:
+        return {"topics": self._newest}
 
     def _answer(self, envelope: tuple[bytes, ...], reply: Fields) -> None:
         self._router.send_multipart([*envelope, msgpack.packb(reply)])

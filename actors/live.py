@@ -3,25 +3,31 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
 import trio
 
-from actors.health import HealthMonitor
+from actors.health import FaultSource, HealthMonitor
 from actors.inbox import Inbox
+from actors.metrics import Metrics
 from actors.ring import RING_SIZE, Ring
 from actors.scheduler import CYCLE_S, next_tick
 from actors.servo import Servo
-from actors.wiring import WIRING, Actor, Listener, Stage
+from actors.standing import HALT, Standing
+from actors.supervisor import RESTART_S, Supervised, mishap_of
+from actors.wiring import WIRING, Listener, Stage
+from attentiond.commands import Resume, Stop
 from attentiond.config import Config
 from attentiond.devices import Audio, Camera, Clock, Frame, Head, Microphone
-from attentiond.messages.control import Health, Reply, Request, Tick
+from attentiond.errors import AttentiondError
+from attentiond.messages.control import Health, Mishap, Reply, Request, Tick
 from attentiond.messages.movements import Trajectory
 from attentiond.motion.controller import PERIOD_S
 
 HEALTH_PERIOD_S = 1.0
+"""A change in the faults is told sooner, with the next tick."""
 DRAIN_S = 0.15
 """After a file's last frame, the time for it to get through the actors and out to the clients."""
 GRACE_S = 0.15
@@ -29,6 +35,8 @@ GRACE_S = 0.15
 
 
 class LiveRunner:
+    """Whatever raises is shown in `health` and set going again. Only a sensor's AttentiondError ends the run."""
+
     def __init__(
         self,
         config: Config,
@@ -38,9 +46,16 @@ class LiveRunner:
         microphone: Microphone | None = None,
     ) -> None:
         self.listeners: list[Listener] = []
+        self.tasks: dict[str, Callable[[], Awaitable[object]]] = {}
+        """Run beside the actors, each under the name that `health` calls it by."""
+        self.fault_sources: list[FaultSource] = []
+        self.strict = False
+        """Let any error end the run, as a trial must."""
+        self.metrics = Metrics(self.health)
         self._camera, self._microphone = camera, microphone
         self._servo = Servo(config.head, head)
-        self._actors = [(stage, stage.actor(config)) for stage in wiring]
+        self._standing = Standing()
+        self._actors = [Supervised(stage, config, self._standing, self._failed) for stage in wiring]
         self._rings = {stage.name: Ring(stage.hears) for stage in wiring if stage.threaded}
         self._inboxes = {stage.name: Inbox(stage.hears) for stage in wiring if stage.name not in self._rings}
         self._untold: deque[Frame | Audio] = deque(maxlen=RING_SIZE)
@@ -50,6 +65,7 @@ class LiveRunner:
             for kind in stage.hears:
                 self._routes.setdefault(kind, []).append(self._rings.get(stage.name) or self._inboxes[stage.name])
         self._monitor = HealthMonitor(self._inboxes, self._routes, hearing=microphone is not None)
+        self._busy_since: dict[str, float | None] = dict.fromkeys(("servo", *self._rings))
         self._ending = threading.Event()
         self._started = time.monotonic()
 
@@ -58,40 +74,74 @@ class LiveRunner:
         return time.monotonic() - self._started
 
     def health(self) -> Health:
-        return self._monitor.health(self.clock())
+        reported = (fault for source in self.fault_sources for fault in source())
+        return self._monitor.health(self.clock(), self._standing.stopped, reported)
+
+    def longest_step_s(self) -> float:
+        """How long the slowest of the worker threads has been at its present step."""
+        return max((self.clock() - t for t in self._busy_since.values() if t is not None), default=0.0)
 
     async def run(self) -> None:
-        """Run until the camera ends or the task is cancelled. An error in any actor or driver ends it too."""
+        """Run until the camera ends or the task is cancelled."""
         self._token, self._started = trio.lowlevel.current_trio_token(), time.monotonic()
         async with trio.open_nursery() as nursery:
-            for stage, actor in self._actors:
-                nursery.start_soon(self._serve, stage, actor, name=stage.name)
+            for actor in self._actors:
+                nursery.start_soon(self._serve, actor, name=actor.stage.name)
             nursery.start_soon(self._in_thread, self._turn_servos, name="servo")
-            nursery.start_soon(self._every, CYCLE_S, lambda: Tick(self.clock()), name="scheduler")
-            nursery.start_soon(self._every, HEALTH_PERIOD_S, self.health, name="health")
+            for name, task in {"the scheduler": self._schedule, **self.tasks}.items():
+                nursery.start_soon(self._keep_up, name, task, name=name)
             if self._microphone is not None:
-                nursery.start_soon(self._in_thread, partial(self._read, self._microphone.blocks), name="microphone")
-            await self._in_thread(partial(self._read, self._camera.frames))
+                nursery.start_soon(self._in_thread, partial(self._read, "the microphone", self._microphone.blocks))
+            await self._in_thread(partial(self._read, "the camera", self._camera.frames))
             await trio.sleep(DRAIN_S)
             nursery.cancel_scope.cancel()
 
     def post(self, message: object) -> None:
         """Hand a message to all who hear it. Only the trio thread may call this."""
-        if isinstance(message, Trajectory):
-            self._servo.trajectory = message
-        for inbox in self._routes.get(type(message), ()):
-            if not inbox.put(message) and isinstance(message, Request):
+        refused = not all([inbox.put(message) for inbox in self._routes.get(type(message), ())])  # noqa: C419
+        match message:
+            case Trajectory():
+                self._servo.trajectory = HALT if self._standing.stopped else message
+            case Request(command=Stop()):
+                self._standing.stopped, self._servo.trajectory = True, HALT
+                if refused:
+                    self.post(Reply(message.envelope))
+            case Request() if refused:
                 self.post(Reply(message.envelope, "too many commands at once: this one was not carried out"))
+            case Request(command=Resume()):
+                self._standing.stopped = False
         while self._untold:
             self._tell(self._untold.popleft())
         self._tell(message)
 
-    def _tell(self, message: object) -> None:
-        self._monitor.hear(message, self.clock())
-        for listener in self.listeners:
-            listener(message)
+    def post_from_thread(self, *messages: object) -> None:
+        def deliver() -> None:
+            for message in messages:
+                self.post(message)
 
-    async def _serve(self, stage: Stage, actor: Actor) -> None:
+        with suppress(trio.RunFinishedError):
+            self._token.run_sync_soon(lambda: None if self._ending.is_set() else deliver())
+
+    def _tell(self, message: object) -> None:
+        now = self.clock()
+        self._standing.hear(message)
+        self._monitor.hear(message, now)
+        self.metrics.hear(message, now)
+        for listener in self.listeners:
+            try:
+                listener(message)
+            except Exception as error:
+                if not isinstance(message, Mishap):  # or it would fail for ever on the news of its failure
+                    self._failed("a listener", error)
+
+    def _failed(self, part: str, error: Exception) -> None:
+        if self.strict:
+            raise error
+        self.post_from_thread(mishap_of(part, error))
+
+    async def _serve(self, actor: Supervised) -> None:
+        name = actor.stage.name
+
         def work(messages: list[object], post: Listener) -> None:
             for message in messages:
                 for said in actor.step(message, self.clock()):
@@ -99,42 +149,64 @@ class LiveRunner:
 
         def drain(ring: Ring) -> None:
             while messages := ring.take():
-                work(messages, self._post_from_thread)
+                self._busy_since[name] = self.clock()
+                work(messages, self.post_from_thread)
+                self._busy_since[name] = None
 
-        if stage.threaded:
-            await self._in_thread(partial(drain, self._rings[stage.name]))
+        if actor.stage.threaded:
+            await self._in_thread(partial(drain, self._rings[name]))
         else:
             while True:
-                work(await self._inboxes[stage.name].take(), self.post)
+                work(await self._inboxes[name].take(), self.post)
 
-    async def _every(self, period_s: float, message: Callable[[], object]) -> None:
+    async def _keep_up(self, name: str, task: Callable[[], Awaitable[object]]) -> None:
         while True:
-            self.post(message())
-            now = self.clock()
-            await trio.sleep(next_tick(now, period_s) - now)
-
-    def _read(self, sensor: Callable[[Clock], Iterator[Frame | Audio]]) -> None:
-        for reading in sensor(self.clock):
-            if self._ending.is_set():
+            try:
+                await task()
                 return
-            self._untold.append(reading)
-            for ring in self._routes[type(reading)]:
-                ring.put(reading)
+            except Exception as error:
+                self._failed(name, error)
+            await trio.sleep(CYCLE_S)
+
+    async def _schedule(self) -> None:
+        told, due_t = None, 0.0
+        while True:
+            self.post(Tick(self.clock()))
+            health = self.health()
+            if health.t >= due_t or (health.faults, health.stopped) != told:
+                told, due_t = (health.faults, health.stopped), health.t + HEALTH_PERIOD_S - CYCLE_S / 2
+                self.post(health)
+            now = self.clock()
+            await trio.sleep(next_tick(now, CYCLE_S) - now)
+
+    def _read(self, name: str, sensor: Callable[[Clock], Iterator[Frame | Audio]]) -> None:
+        while not self._ending.is_set():
+            try:
+                for reading in sensor(self.clock):
+                    if self._ending.is_set():
+                        break
+                    self._untold.append(reading)
+                    for ring in self._routes[type(reading)]:
+                        ring.put(reading)
+                return
+            except AttentiondError:
+                raise
+            except Exception as error:
+                self._failed(name, error)
+                self._ending.wait(RESTART_S)
 
     def _turn_servos(self) -> None:
         t = 0.0
         while not self._ending.is_set():
-            self._post_from_thread(*self._servo.turn(t))
-            time.sleep(max(next_tick(self.clock(), PERIOD_S) - self.clock(), 0.0))
+            self._busy_since["servo"] = t
+            try:
+                self.post_from_thread(*self._servo.turn(t))
+            except Exception as error:
+                self._failed("the servo loop", error)
+            due_t = next_tick(t, PERIOD_S)
+            time.sleep(max(due_t - self.clock(), 0.0))
             t = self.clock()
-
-    def _post_from_thread(self, *messages: object) -> None:
-        def deliver() -> None:
-            for message in messages:
-                self.post(message)
-
-        with suppress(trio.RunFinishedError):
-            self._token.run_sync_soon(lambda: None if self._ending.is_set() else deliver())
+            self.metrics.tick_lateness.observe(t - due_t)
 
     async def _in_thread(self, work: Callable[[], None]) -> None:
         idle = threading.Lock()

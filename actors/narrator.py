@@ -1,9 +1,11 @@
 """Logs a readable line for each gaze shift, arrival and fault."""
 
+import traceback
+
 import structlog
 
 from attentiond.interaction.tables import State
-from attentiond.messages.control import Health
+from attentiond.messages.control import Health, Mishap
 from attentiond.messages.intentions import JointAttention, SearchNews
 from attentiond.messages.memories import Presence
 from attentiond.messages.movements import Fixation, Mode
@@ -15,6 +17,7 @@ class Narrator:
     def __init__(self) -> None:
         self._faults: tuple[str, ...] = ()
         self._state = State.WAIT
+        self._traced: set[str] = set()
 
     def hear(self, message: object) -> None:
         match message:
@@ -28,6 +31,9 @@ class Narrator:
                 log.info(f"joint attention: {state}", t=round(t, 2), partner=message.partner)
             case SearchNews(t=t):
                 log.info(f"search for {message.color}: {message.event.replace('_', ' ')}", t=round(t, 2))
+            case Mishap(words=words, error=Exception() as error) if words not in self._traced:
+                self._traced.add(words)  # once, since a part that fails on every frame would fill the disk
+                log.warning(f"{message.part} raised", exception="".join(traceback.format_exception(error)).rstrip())
             case Health(t=t, faults=faults):
                 for fault in faults:
                     if fault not in self._faults:

@@ -1,6 +1,5 @@
 """Live cameras: devices and streams through OpenCV, and files played at their own pace."""
 
-import re
 import threading
 from collections.abc import Iterator
 from itertools import chain
@@ -11,6 +10,7 @@ import cv2
 from attentiond.config import CameraConfig
 from attentiond.devices import Camera, Clock, Frame
 from attentiond.errors import AttentiondError
+from attentiond.redaction import without_secrets
 from drivers.footage import read_footage, upright
 
 OPEN_TIMEOUT_MS, READ_TIMEOUT_MS = 5000, 2000
@@ -22,11 +22,6 @@ def open_camera(source: int | str, config: CameraConfig) -> Camera:
     if isinstance(source, str) and "://" not in source and not Path(source).is_char_device():
         return FileCamera(Path(source).expanduser(), config.rotate_deg)
     return StreamCamera(source, config)
-
-
-def without_secrets(source: int | str) -> str:
-    """A camera's address, fit for a log. Passwords stand before the host, or in the query."""
-    return re.sub(r"\?.*", "?***", re.sub(r"://.*@", "://***@", str(source)))
 
 
 class FileCamera:

@@ -27,6 +27,16 @@ class Reply:
 
 
 @dataclass(frozen=True, slots=True)
+class Mishap:
+    """A passing fault. Any part may post one, and it shows in `health` for a while."""
+
+    part: str
+    words: str
+    error: Exception | None = None
+    """What was raised, for the log."""
+
+
+@dataclass(frozen=True, slots=True)
 class Health:
     t: float
     faults: tuple[str, ...]
@@ -40,3 +50,5 @@ class Health:
     overflows: int
     max_decision_gap_s: float
     deadlines_missed: int
+    restarts: int = 0
+    """How often an actor, a driver, a listener or a task has raised, and was set going again."""

@@ -1,0 +1,67 @@
+"""Deadlines, latencies and drops, in Prometheus's text format."""
+
+from collections.abc import Callable, Iterator
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from actors.scheduler import DEADLINE_S
+from attentiond.messages.control import Health, Mishap
+from attentiond.messages.movements import Fixation
+from attentiond.messages.percepts import Motion, Percept
+from attentiond.messages.sounds import Sounds
+
+CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+LATENESS_S = (0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1)
+LATENCY_S = (0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.25, 0.5, 1.0)
+GAPS_S = (0.1, 0.21, 0.25, 0.3, 0.4, DEADLINE_S, 1.0)
+
+
+class Metrics(Collector):
+    def __init__(self, health: Callable[[], Health]) -> None:
+        self._health = health
+        self._registry = registry = CollectorRegistry()
+        registry.register(self)
+        ProcessCollector(registry=registry)
+
+        def histogram(name: str, about: str, buckets_s: tuple[float, ...], *labels: str) -> Histogram:
+            return Histogram(name, about, labels, "attentiond", unit="seconds", registry=registry, buckets=buckets_s)
+
+        self.tick_lateness = histogram("motor_tick_lateness", "How long after its time a servo tick began", LATENESS_S)
+        self.commands = Counter("commands", "Clients' commands", ["outcome"], "attentiond", registry=registry)
+        self._mishaps = Counter("mishaps", "Passing faults", ["part"], "attentiond", registry=registry)
+        self._gaps = histogram("decision_gap", "From one fixation decision to the next", GAPS_S)
+        latency = histogram("latency", "From a capture to what was made of it", LATENCY_S, "result")
+        self._latencies = {kind: latency.labels(kind.__name__.lower()) for kind in (Motion, Percept, Sounds)}
+        self._decided_t: float | None = None
+
+    def text(self) -> bytes:
+        """The body of /metrics, of `CONTENT_TYPE`. Call it on the trio thread."""
+        return generate_latest(self._registry)
+
+    def hear(self, message: object, now: float) -> None:
+        match message:
+            case Motion() | Percept() | Sounds():
+                self._latencies[type(message)].observe(now - message.t)
+            case Fixation():
+                if self._decided_t is not None:
+                    self._gaps.observe(now - self._decided_t)
+                self._decided_t = now
+            case Mishap():
+                self._mishaps.labels(message.part).inc()
+
+    def collect(self) -> Iterator[Metric]:
+        health = self._health()
+        for family, name, about, value in (
+            (GaugeMetricFamily, "faults", "How many things are wrong now", len(health.faults)),
+            (GaugeMetricFamily, "stopped", "1 between stop and resume", health.stopped),
+            (GaugeMetricFamily, "camera_fps", "Frames a second from the camera", health.camera_fps),
+            (CounterMetricFamily, "deadlines_missed", "Decisions over 500 ms apart", health.deadlines_missed),
+            (CounterMetricFamily, "frames", "Frames from the camera", health.frames),
+            (CounterMetricFamily, "frames_dropped", "Frames that vision had no time for", health.frames_dropped),
+            (CounterMetricFamily, "sound_gaps", "Breaks in the sound", health.sound_gaps),
+            (CounterMetricFamily, "queue_overflows", "Messages that a full queue refused", health.overflows),
+            (CounterMetricFamily, "restarts", "Parts that raised and were set going again", health.restarts),
+        ):
+            yield family(f"attentiond_{name}", about, value=value)
