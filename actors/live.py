@@ -48,12 +48,12 @@ class LiveRunner:
         self.listeners: list[Listener] = []
         self.tasks: dict[str, Callable[[], Awaitable[object]]] = {}
         """Run beside the actors, each under the name that `health` calls it by."""
-        self.fault_sources: list[FaultSource] = []
+        self._servo = Servo(config.head, head)
+        self.fault_sources: list[FaultSource] = [self._servo.faults]
         self.strict = False
         """Let any error end the run, as a trial must."""
         self.metrics = Metrics(self.health)
         self._camera, self._microphone = camera, microphone
-        self._servo = Servo(config.head, head)
         self._standing = Standing()
         self._actors = [Supervised(stage, config, self._standing, self._failed) for stage in wiring]
         self._rings = {stage.name: Ring(stage.hears) for stage in wiring if stage.threaded}
