@@ -84,8 +84,9 @@ def live_trial(name: str, config: Config, seed: int) -> Result:
     with closing(LiveRoom(name, seed, rig_of(config))) as room:
         runner = prepared(config, room.camera, room.head, room.microphone)
         runner.listeners.append(_publisher(runner.clock, room.observe))
+        runner.strict = True
         room.wait_ready()
-        drive(runner, None, math.inf)
+        drive(runner, math.inf)
         return room.result()
 
 
