@@ -11,13 +11,14 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import IO, Any
 
 from attentiond.devices import Audio, Camera, Clock, Frame, Head, HeadPose
 from attentiond.errors import AttentiondError
 from drivers.sim.link import Finished, Ready, Start, send
 from drivers.sim.rig import Rig
-from drivers.sim.scenarios import scenario_named
+from drivers.sim.scenarios import demo, scenario_named
 from drivers.sim.scenarios.scenario import Result
 from drivers.sim.scorer import Message
 from drivers.sim.servos import Servos
@@ -75,6 +76,12 @@ class LiveRoom:
         """Show the scorer a message that the daemon published at `t`."""
         if topic in self._topics:
             self._post(Message(t, topic, dict(fields)))
+
+    @property
+    def cues(self) -> dict[str, Callable[[], None]]:
+        """What a viewer can make happen, by name. Any thread may call them."""
+        names = demo.cues(self.microphone is not None) if demo.CUE in self._topics else ()
+        return {name: partial(self.observe, 0.0, demo.CUE, {"name": name}) for name in names}
 
     def result(self) -> Result:
         self._raise_failure()

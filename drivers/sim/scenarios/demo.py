@@ -1,8 +1,10 @@
 """An endless day: people come, look about, show and point at things, and leave. Now and then something falls
-or crashes.
+or crashes. A viewer can cue any of it.
 """
 
 import math
+from collections import deque
+from contextlib import closing
 
 from attentiond.arrays import Array
 from attentiond.geometry import Direction, wrap_deg
@@ -32,6 +34,40 @@ BODY_SHARE = 0.3
 FALL_INTERVALS_S = (10.0, 20.0)
 CRASH_INTERVALS_S = (15.0, 35.0)
 
+CUE = "cue"
+"""The topic under which the scenario hears a viewer's wishes."""
+ACTS = "speak", "show", "look", "point"
+CUED_PATIENCE_S = 2.5
+
+
+def cues(audible: bool) -> tuple[str, ...]:
+    return (*ACTS, "crash") if audible else ACTS
+
+
+class _Cast:
+    """Who stands at their place, and the act that a viewer has asked for. A newer wish replaces an older one."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.standing: list[Person] = []
+        self.wished: deque[str] = deque(maxlen=1)
+
+    def calls(self, person: Person) -> bool:
+        """A wish goes to whoever the robot most nearly faces."""
+        world = self._world
+        if not self.wished:
+            return False
+        return person is min(self.standing, key=lambda each: world.off_axis_deg(each.center_m(world.t)))
+
+    def listen(self, scorer: Scorer) -> Script:
+        while True:
+            while scorer.messages:
+                if (name := scorer.messages.popleft().fields["name"]) == "crash":
+                    crash(self._world, synthesis.LOUD)
+                else:
+                    self.wished.append(name)
+            yield
+
 
 def play(world: World, scorer: Scorer) -> Story:
     room, rng, doorward = world.room, world.rng, math.copysign(1, world.doorway_m[1])
@@ -39,9 +75,11 @@ def play(world: World, scorer: Scorer) -> Story:
     on_shelves = []
     for azimuth_deg, distance_m in SHELVES:
         on_shelves += scatter(world, shelves(room, room.facing_robot(doorward * azimuth_deg, distance_m), rng), 2)
+    cast = _Cast(world)
+    world.start(cast.listen(scorer))
     for index, (azimuth_deg, distance_m) in enumerate(STANDS):
         stand_m = room.on_floor(doorward * azimuth_deg, distance_m)
-        world.start(_visitors(world, stand_m, on_table, already_there=index == 0))
+        world.start(_visitors(world, cast, stand_m, on_table, already_there=index == 0))
     if world.rig.microphones:
         world.start(_crashes(world))
     while True:
@@ -65,23 +103,40 @@ def _mishap(world: World, thing: Thing) -> Script:
         thing.path = on_shelf
 
 
-def _visitors(world: World, stand_m: Array, sights: list[Thing], already_there: bool) -> Script:
+def _visitors(world: World, cast: _Cast, stand_m: Array, sights: list[Thing], already_there: bool) -> Script:
     """One visitor after another, each with something in their hand."""
     while True:
         if not already_there:
-            yield from world.wait(world.rng.uniform(*ABSENCES_S))
+            yield from world.until(lambda: bool(cast.wished) and not world.people, world.rng.uniform(*ABSENCES_S))
         person = world.add_person(stand_m if already_there else world.doorway_m)
         carried = world.add_thing(stand_m)
         person.carry(carried)
         if not already_there:
             yield from _walk(world, person, stand_m)
         person.turn_to(Direction.of(-stand_m).azimuth_deg)
-        for _ in range(ACTS_PER_VISIT):
-            yield from _act(world, person, carried, sights[world.rng.integers(len(sights))])
+        cast.standing.append(person)
+        yield from _visit(world, cast, person, carried, sights)
+        cast.standing.remove(person)
         yield from _walk(world, person, world.doorway_m)
         world.people.remove(person)
         world.things.remove(carried)
         already_there = False
+
+
+def _visit(world: World, cast: _Cast, person: Person, carried: Thing, sights: list[Thing]) -> Script:
+    """A wish breaks off whatever they are doing, and they stay the longer for it."""
+    acts = 0
+    while acts < ACTS_PER_VISIT or cast.calls(person):
+        wish = cast.wished.pop() if cast.calls(person) else None
+        acts += wish is None
+        if wish:
+            person.lower_arm()
+            person.turn_to(Direction.of(-person.eyes_m(world.t)).azimuth_deg)
+        with closing(_act(world, person, carried, sights[world.rng.integers(len(sights))], wish)) as act:
+            for _ in act:
+                yield
+                if cast.calls(person):
+                    break
 
 
 def _walk(world: World, person: Person, goal_m: Array) -> Script:
@@ -92,12 +147,12 @@ def _walk(world: World, person: Person, goal_m: Array) -> Script:
     yield from world.wait(person.walk_to(goal_m))
 
 
-def _act(world: World, person: Person, carried: Thing, sight: Thing) -> Script:
-    """Catch the robot's eye, then talk, show what they carry, or look and perhaps point at something."""
+def _act(world: World, person: Person, carried: Thing, sight: Thing, wish: str | None) -> Script:
+    """Catch the robot's eye, then speak, show what they carry, or look and perhaps point at something."""
     rng = world.rng
-    yield from catch_eye(world, person, PATIENCE_S)
-    act = rng.choice(("talk", "show", "look", "point"))
-    if act == "talk":
+    yield from catch_eye(world, person, CUED_PATIENCE_S if wish else PATIENCE_S)
+    act = wish or rng.choice(ACTS)
+    if act == "speak":
         say(world, person)
     elif act == "show":
         with starting(world, show(world, person, carried)):
@@ -115,4 +170,4 @@ def _act(world: World, person: Person, carried: Thing, sight: Thing) -> Script:
     yield from world.wait(rng.uniform(*PAUSES_S))
 
 
-SCENARIO = Scenario(play, topics=(), endless=True, audible=True)
+SCENARIO = Scenario(play, topics=(CUE,), endless=True, audible=True)
