@@ -14,17 +14,24 @@ import psutil
 from attentiond import Client
 from attentiond.arrays import Image
 
+ANY_PORTS = (
+    *("--set", "bus.publish=tcp://127.0.0.1:*"),
+    *("--set", "bus.command=tcp://127.0.0.1:*"),
+    *("--set", "dashboard.bind=127.0.0.1:0"),
+)
+
 
 class Daemon:
     def __init__(self, *arguments: object) -> None:
-        ports = ("--set", "bus.publish=tcp://127.0.0.1:*", "--set", "bus.command=tcp://127.0.0.1:*")
-        command = [sys.executable, "-m", "attentiond", "run", *ports, "--set", "log.format=json", *map(str, arguments)]
+        options = *ANY_PORTS, "--set", "log.format=json", *map(str, arguments)
+        command = [sys.executable, "-m", "attentiond", "run", *options]
         self.launched_unix = time.time()
         self.process = psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
         started = next((line for line in map(json.loads, self.process.stdout) if line["event"] == "running"), None)
         if started is None:
             raise RuntimeError(self.process.stderr.read())
         self.publish, self.command = started["publish"], started["command"]
+        self.dashboard = started.get("dashboard")
         self.client = Client(self.publish, self.command, timeout_s=10)
 
     def messages(self, *topics: str) -> Iterator[tuple[float, dict[str, Any]]]:

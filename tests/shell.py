@@ -3,8 +3,11 @@
 import subprocess
 import sys
 
+from benchmarks.daemon import ANY_PORTS
+
+__all__ = ["ANY_PORTS", "COMMAND", "attentiond", "complaint"]
+
 COMMAND = (sys.executable, "-m", "attentiond")
-ANY_PORTS = ("--set", "bus.publish=tcp://127.0.0.1:*", "--set", "bus.command=tcp://127.0.0.1:*")
 
 
 def attentiond(*arguments):
