@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
 from attentiond.assignments import overlay, parse_assignments
+from attentiond.dashboard_config import DashboardConfig
 from attentiond.errors import AttentiondError
 from attentiond.heads import HeadConfig
 from attentiond.microphones import MicrophoneConfig
@@ -144,6 +145,7 @@ class Config(Table):
     faculties: Faculties = Field(default_factory=Faculties)
     regions: Annotated[tuple[Region, ...], Field(max_length=MAX_REGIONS)] = ()
     bus: BusConfig = Field(default_factory=BusConfig)
+    dashboard: DashboardConfig = Field(default_factory=DashboardConfig)
     models: ModelsConfig = Field(default_factory=ModelsConfig)
     log: LogConfig = Field(default_factory=LogConfig)
 
