@@ -19,7 +19,7 @@ COLORS = {
 }
 SHOULDER_FACES = 0.9, 1.4
 """Aside and below the face's centre, in face boxes. Topics say what is pointed at, and not where the hand is."""
-FIXATION_RADIUS_DEG = 2.5
+FIXATION_RADIUS_DEG = 3.0
 MAX_RAY_DEG = 45.0
 """A ray to what is out of the picture is drawn this far along its arc, since a point behind the camera has no pixel."""
 
@@ -39,12 +39,17 @@ def marks(topics: Mapping[str, Fields], view: View) -> list[Mark]:
     people = [each for each in topics.get("people", {}).get("people", ()) if each["box"]]
     things = [each for each in topics.get("objects", {}).get("objects", ()) if each["box"]]
     centers = {each["id"]: Box(*each["box"]).center for each in (*people, *things)}
-    found = [Mark("object", "box", tuple(each["box"]), _name(each, each["color"]), each["id"]) for each in things]
+    fixation, found = topics.get("fixation"), []
+    for thing in things:
+        # Labels on all would cover each other, where things stand close.
+        labelled = thing["name"] or (fixation and fixation["target"] == thing["id"])
+        label = _name(thing, thing["color"]) if labelled else ""
+        found.append(Mark("object", "box", tuple(thing["box"]), label, thing["id"]))
     for person in people:
         label = _name(person, "person") + (", speaking" if person.get("speaking") else "")
         kind = "eye_contact" if person["eye_contact"] else "person"
         found += [Mark(kind, "box", tuple(person["box"]), label, person["id"]), *_rays(person, centers, view)]
-    if fixation := topics.get("fixation"):
+    if fixation:
         pixel = centers.get(fixation["target"]) or view.pixel_of(_direction(fixation))
         if pixel and view.shows(pixel):
             found.append(Mark("fixation", "ring", (*pixel, view.focal_px * math.radians(FIXATION_RADIUS_DEG))))

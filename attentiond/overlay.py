@@ -43,7 +43,6 @@ def _shape(image: Image, mark: Mark, at: list[int], color: tuple[int, ...], line
         cv2.rectangle(image, at, color, line_px)
     elif mark.shape == "ring":
         cv2.circle(image, at[:2], at[2], color, line_px, cv2.LINE_AA)
-        cv2.circle(image, at[:2], line_px, color, cv2.FILLED, cv2.LINE_AA)
     else:
         tip = min(6 * line_px / max(math.dist(at[:2], at[2:]), 1), 0.5)
         cv2.arrowedLine(image, at[:2], at[2:], color, line_px, cv2.LINE_AA, tipLength=tip)
