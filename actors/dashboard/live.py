@@ -11,6 +11,7 @@ from attentiond.arrays import Array
 from attentiond.commands import Command, SetWeights
 from attentiond.config import Weights
 from attentiond.devices import Clock, Frame
+from attentiond.geometry import View
 from attentiond.messages.control import Reply, Request
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.memories import WorkingMemory
@@ -18,6 +19,8 @@ from attentiond.messages.percepts import Motion, Percept, ProtoObject
 
 FRAMES_KEPT = 8
 """Until memory has taken one in, so that the marks are drawn on the frame that they came from."""
+STALE_TURN_DEG = 1.5
+"""After this, the boxes of the last segmentation no longer lie on their things."""
 ANSWER_WAIT_S = 2.0
 
 
@@ -31,6 +34,7 @@ class LiveFeed:
         self._frames: deque[Frame] = deque(maxlen=FRAMES_KEPT)
         self._moving: Array | None = None
         self._proto_objects: tuple[ProtoObject, ...] = ()
+        self._segmented: View | None = None
         self._asked: dict[tuple[bytes, ...], Future[str | None]] = {}
 
     def hear(self, message: object) -> None:
@@ -63,8 +67,10 @@ class LiveFeed:
                 self._frames.append(message)
             case Motion():
                 self._moving = message.moving
-            case Percept() if message.proto_objects is not None:
-                self._proto_objects = message.proto_objects
+            case Percept(view=view) if message.proto_objects is not None:
+                self._proto_objects, self._segmented = message.proto_objects, view
+            case Percept(view=view) if self._segmented and view.turn_from(self._segmented) > STALE_TURN_DEG:
+                self._proto_objects = ()
             case WorkingMemory(t=t) if self._frames:
                 image = min(self._frames, key=lambda frame: abs(frame.t - t)).image
                 t_unix = time.time() - self._clock() + t

@@ -46,7 +46,7 @@ const tiles = Object.entries(FEATURES).map(([feature, name]) => {
 const sum = element("canvas", { role: "img", ariaLabel: "Saliency map" });
 const bias = element("input", { type: "text", id: "bias", ariaLabel: "Bias colour", title: "The colour to favour" });
 bias.onchange = () => command("set_weights", { bias_color: bias.value });
-$("features").append(element("div", {}, sum, element("label", { htmlFor: "bias" }, "Sum, favouring"), bias));
+$("features").append(element("div", {}, sum, element("label", { htmlFor: "bias" }, "Sum, with bias to"), bias));
 
 function blobs(feature) {
   if (feature === "faces") return people().filter(({ box }) => box).map(({ box }) => [box, 1]);
@@ -68,7 +68,7 @@ function glow({ pen, width, height }, found) {
     pen.translate(((x + w / 2) * width) / across, ((y + h / 2) * height) / down);
     pen.scale(3 + (w * width) / across, 3 + (h * height) / down);
     pen.fillStyle = pen.createRadialGradient(0, 0, 0, 0, 0, 1);
-    for (const [at, level] of [[0, 1], [0.4, 0.6], [1, 0]]) pen.fillStyle.addColorStop(at, `rgb(${GLOW} , ${level * strength})`);
+    for (const [at, level] of [[0, 1], [0.4, 0.6], [1, 0]]) pen.fillStyle.addColorStop(at, `rgb(${GLOW}, ${level * strength})`);
     pen.fillRect(-1, -1, 2, 2);
     pen.restore();
   }

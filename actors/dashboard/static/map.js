@@ -1,7 +1,7 @@
 // The egocentric map, unrolled: the robot's left is on the left, and behind it is at both ends.
 
 import { $, INK, LINE, MUTED, TEXT, circle, dot, element, raster, shares, surface, wrap } from "./dom.js";
-import { nameOf, objects, people, state } from "./state.js";
+import { objects, people, state } from "./state.js";
 import { lookAt } from "./steering.js";
 
 const ELEVATION_DEG = 50;
@@ -47,11 +47,12 @@ export function drawMap() {
   }
   Object.assign(pen, { fillStyle: `${LINE}90` }).fillRect(0, height / 2, width, 1);
 
+  const newestT = Math.max(...[...state.sounds.values()].map(({ t }) => t));
   for (const [id, sound] of state.sounds) {
     pen.globalAlpha = Math.max(1 - (state.t - sound.t) / SOUND_KEPT_S, 0);
     if (!pen.globalAlpha) state.sounds.delete(id);
     Object.assign(pen, { fillStyle: `${SOUND}60` }).fillRect(xOf(sound.azimuth_deg) - 3, 18, 6, height - 36);
-    write(sound.speech ? "voice" : "sound", xOf(sound.azimuth_deg), 10, SOUND);
+    if (sound.t === newestT) write(sound.speech ? "voice" : "sound", xOf(sound.azimuth_deg), 10, SOUND);
   }
   pen.globalAlpha = 1;
 
@@ -76,7 +77,7 @@ export function drawMap() {
     const [x, y] = at(person);
     circle(pen, x, y, 5);
     Object.assign(pen, { fillStyle: state.hello.colors[person.eye_contact ? "eye_contact" : "person"] }).fill();
-    write(nameOf(person.id), x, y - 17, TEXT);
+    write(person.name ?? person.id, x, y - 17, TEXT);
   }
   if (state.topics.fixation) {
     circle(pen, ...at(state.topics.fixation), 9);

@@ -13,7 +13,7 @@ const CUES = {
   point: ["point", "A visitor will point at something"],
   show: ["show", "A visitor will hold something up"],
   speak: ["speak", "A visitor will speak"],
-  crash: ["set off a crash", "Something crashes"],
+  crash: ["crash", "Something crashes"],
 };
 
 let toastTimer, aimed = null;

@@ -1,6 +1,6 @@
 // The recent past, in lanes: joint attention, whose turn it is, who spoke to whom, and where the robot looked.
 
-import { $, INK, LINE, MUTED, TEXT, setText, surface } from "./dom.js";
+import { $, INK, LINE, MUTED, TEXT, dot, element, setText, surface } from "./dom.js";
 import { events, nameOf, state } from "./state.js";
 
 const PX_PER_S = 16, GUTTER_PX = 74, AXIS_PX = 20, TICK_S = 5;
@@ -16,6 +16,12 @@ const STATES = {
 const TURNS = { open: ["open", QUIET], theirs: ["theirs", "#58c7ff"], robot: ["robot's", "#5fe3a1"] };
 const KINDS = { person: TEXT, object: "#ffd45e", sound: "#58c7ff", place: QUIET, command: "#ff5c8a" };
 const VOICES = ["#58c7ff", "#c3a6ff", "#ff9a4d", "#ffd45e"];
+
+const KEY = { person: KINDS.person, object: KINDS.object, sound: KINDS.sound, place: QUIET, "command or surprise": KINDS.command };
+$("timeline-legend").append(
+  element("span", {}, "Looks at:"),
+  ...Object.entries(KEY).map(([name, color]) => element("span", {}, dot(color), name)),
+);
 
 /** Each event holds until the next that differs. `describe` gives its names, longest first, and its colour. */
 function lasting(topic, describe) {
