@@ -38,6 +38,8 @@ class Bus:
             raise
         self.publish_address = self._publisher.getsockopt_string(zmq.LAST_ENDPOINT)
         self.command_address = self._router.getsockopt_string(zmq.LAST_ENDPOINT)
+        self.taps: list[Callable[[str, Fields], None]] = []
+        """Each gets every topic and map that is published, and must return at once."""
         self._topics = Topics()
         self._newest: dict[str, Fields] = {}
         self._run_id = uuid.uuid4().hex[:12]
@@ -59,6 +61,8 @@ class Bus:
         for topic, fields in self._topics.of(message):
             fields |= {"t_unix": time.time() - clock() + fields["t"], "run_id": self._run_id}
             self._newest[topic] = fields
+            for tap in self.taps:
+                tap(topic, fields)
             # A PUB socket never blocks: it drops what a slow subscriber has no room for.
             self._publisher.send(topic.encode(), zmq.SNDMORE)
             self._publisher.send(msgpack.packb(fields))

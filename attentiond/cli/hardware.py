@@ -25,6 +25,7 @@ class Devices:
         """As the devices have settled it: the room has a head, and a video may have sound."""
         self.fault_sources: list[FaultSource] = []
         self.wait_ready: Callable[[], None] = lambda: None
+        self.cues: dict[str, Callable[[], None]] = {}
         self._bus, self._stack, self._wait = bus, stack, wait
         if (source := config.camera.source) is None:
             self.seeing = "simulated room"
@@ -39,7 +40,7 @@ class Devices:
         self.config = in_room(self.config, audible=True)
         room = self._stack.enter_context(closing(LiveRoom("demo", seed, rig_of(self.config))))
         log.info("starting the simulated room (the first start compiles, and takes longer)")
-        self.wait_ready = room.wait_ready
+        self.wait_ready, self.cues = room.wait_ready, room.cues
         return room.camera, room.head, room.microphone
 
     def _head(self) -> Head | None:

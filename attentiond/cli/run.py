@@ -14,6 +14,7 @@ from actors.bus import Bus
 from actors.live import LiveRunner
 from actors.narrator import Narrator
 from actors.warm_up import warm_up
+from attentiond.cli.dashboard import serve_dashboard
 from attentiond.cli.hardware import Devices
 from attentiond.cli.process import SIGNALS, logging_to_stdout
 from attentiond.config import Config
@@ -40,7 +41,8 @@ def run_daemon(config: Config, duration_s: float, seed: int, wait: bool = False)
         runner.tasks["the bus"] = partial(bus.serve, runner.post, runner.health)
 
         devices.wait_ready()
-        log.info("running", camera=devices.seeing, publish=bus.publish_address, command=bus.command_address)
+        page = serve_dashboard(devices, runner, bus, stack)
+        log.info("running", camera=devices.seeing, publish=bus.publish_address, command=bus.command_address, **page)
         stack.callback(log.info, "stopped")
         drive(runner, duration_s)
 
