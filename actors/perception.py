@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from attentiond.arrays import Array, frozen
+from attentiond.base import BaseHistory
 from attentiond.bodies.body import Body, Hand
 from attentiond.bodies.reader import BodyReader
 from attentiond.config import Config
@@ -51,6 +52,7 @@ class Perception:
         self._covert = CovertTracking()
         self._set = AttentionalSet.of(config.weights, config.valences)
         self._head = HeadHistory((HeadPose(0.0, 0.0, 0.0),))
+        self._base = BaseHistory()
         self._memory: WorkingMemory | None = None
         self._target: int | None = None
         self._segmented: tuple[float, View] | None = None
@@ -65,6 +67,8 @@ class Perception:
                 yield from self._see(message)
             case HeadHistory():
                 self._head = message
+            case BaseHistory():
+                self._base = message
             case AttentionalSet():
                 self._set, self._changed_t = message, now
             case WorkingMemory():
@@ -103,19 +107,20 @@ class Perception:
     def _view(self, frame: Frame) -> View:
         """The camera as it stood when the frame was captured, not as it stands now."""
         camera = self._config.camera
-        view = View.ahead(frame.image.shape[1], frame.image.shape[0], camera.hfov_deg)
+        view = camera.view(frame.image.shape[1], frame.image.shape[0])
         view = view.carried_by(rotation(*camera.rpy_deg), np.array(camera.position_m))
-        if camera.mount == "base":
-            return view
-        pose = self._head.at(frame.t)
-        return view.carried_by(facing(pose.pan_deg, pose.tilt_deg))
+        if camera.mount == "head":
+            pose = self._head.at(frame.t)
+            view = view.carried_by(facing(pose.pan_deg, pose.tilt_deg))
+        return view.on(self._base.at(frame.t))
 
     def _turning_deg_s(self, t: float) -> float:
-        if not self._config.camera_turns:
-            return 0.0
-        # A head that has only just stopped still creeps and rings, by less than its servos can tell.
-        ringing_deg_s = min(self._head.top_speed_deg_s(t - RINGS_S, t), 1.0)
-        return max(self._head.top_speed_deg_s(t - UNSURE_S, t + UNSURE_S), ringing_deg_s)
+        carriers = (self._base, self._head) if self._config.camera_turns else (self._base,)
+        # What has only just stopped still creeps and rings, by less than its encoders can tell.
+        return sum(
+            max(each.top_speed_deg_s(t - UNSURE_S, t + UNSURE_S), min(each.top_speed_deg_s(t - RINGS_S, t), 1.0))
+            for each in carriers
+        )
 
     def _heeded(self, moving: Array | None, view: View) -> Array | None:
         if moving is None or not any("motion" in region.ignore for region in self._config.regions):

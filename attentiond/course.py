@@ -1,7 +1,7 @@
 """Where a thing is heading on the view sphere: a Kalman filter, and the prediction that it allows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -76,6 +76,11 @@ class CourseFilter:
         self._state = state + gain * innovation
         self._covariance = covariance - gain * covariance[0]
         self.course = self._course(t)
+
+    def displace(self, direction: Direction) -> None:
+        """The thing now lies in this direction because the robot moved, which says nothing about its own speed."""
+        self._state[0] = direction
+        self.course = replace(self.course, direction=direction)
 
     def _restart(self, t: float, direction: Direction) -> None:
         self._state = np.array((direction, (0.0, 0.0), (0.0, 0.0)))

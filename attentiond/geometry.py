@@ -1,18 +1,20 @@
 """Directions, boxes and camera views.
 
-The base frame follows REP-103 (x forward, y left, z up), with its origin where the head's axes cross.
+The base frame follows REP-103 (x forward, y left, z up), with its origin where the head's axes cross. On a base that
+turns, its axes stay as they were in the room (see `base.py`).
 Pixel coordinates are continuous: (0, 0) is the top-left corner of the top-left pixel.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from attentiond.arrays import Array
+from attentiond.lens import Lens
 
 TYPICAL_DISTANCE_M = 2.0
 """Stands in for an unknown range. It matters only for the parallax of a camera that sits off the head's axes."""
@@ -111,9 +113,25 @@ def facing(azimuth_deg: float, elevation_deg: float) -> Array:
     return rotation(0.0, -elevation_deg, azimuth_deg)
 
 
+class BasePose(NamedTuple):
+    """How the base stands in the room, from where it stood at first."""
+
+    yaw_deg: float = 0.0
+    position_m: tuple[float, ...] = (0.0, 0.0, 0.0)
+
+    def to_room(self, direction: Direction) -> Direction:
+        return direction.moved(self.yaw_deg, 0.0) if self.yaw_deg else direction
+
+    def from_room(self, direction: Direction) -> Direction:
+        return direction.moved(-self.yaw_deg, 0.0) if self.yaw_deg else direction
+
+
+UNMOVED = BasePose()
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class View:
-    """A pinhole camera as it stood when it captured one frame."""
+    """A camera as it stood when it captured one frame."""
 
     width: int
     height: int
@@ -121,19 +139,32 @@ class View:
     rotation: Array
     """From the camera's axes (x along the optical axis, y left, z up) to the base's."""
     position_m: Array
+    lens: Lens | None = None
+    """None for a pinhole."""
+    base: BasePose = UNMOVED
+    """Its turn is already in `rotation` and `position_m`."""
 
     @classmethod
     def ahead(cls, width: int, height: int, hfov_deg: float = 65.0) -> View:
         """A camera at the origin that looks straight ahead."""
-        return cls(width, height, width / 2 / math.tan(math.radians(hfov_deg / 2)), np.eye(3), np.zeros(3))
+        return cls.through(None, width, height, width / 2 / math.tan(math.radians(hfov_deg / 2)))
+
+    @classmethod
+    def through(cls, lens: Lens | None, width: int, height: int, focal_px: float) -> View:
+        return cls(width, height, focal_px, np.eye(3), np.zeros(3), lens)
 
     def carried_by(self, rotation: Array, position_m: Array | None = None) -> View:
         """This camera, once the frame that it stands in is turned and then moved."""
         position = rotation @ self.position_m + (0.0 if position_m is None else position_m)
-        return View(self.width, self.height, self.focal_px, rotation @ self.rotation, position)
+        return View(self.width, self.height, self.focal_px, rotation @ self.rotation, position, self.lens, self.base)
+
+    def on(self, base: BasePose) -> View:
+        """This camera, once its base stands so."""
+        return self if base is UNMOVED else replace(self.carried_by(facing(base.yaw_deg, 0.0)), base=base)
 
     def resized(self, width: int, height: int) -> View:
-        return View(width, height, self.focal_px * width / self.width, self.rotation, self.position_m)
+        focal_px = self.focal_px * width / self.width
+        return View(width, height, focal_px, self.rotation, self.position_m, self.lens, self.base)
 
     @property
     def axis(self) -> Direction:
@@ -142,15 +173,29 @@ class View:
     @property
     def half_fov_deg(self) -> tuple[float, float]:
         """Across and down."""
-        return math.degrees(math.atan2(self.width / 2, self.focal_px)), math.degrees(
-            math.atan2(self.height / 2, self.focal_px)
-        )
+        w, h = self.width, self.height
+        edges = self.rays(np.array((0, w, w / 2, w / 2)), np.array((h / 2, h / 2, 0, h))) @ self.rotation[:, 0]
+        left, right, top, bottom = np.degrees(np.arccos(edges)).tolist()
+        return (left + right) / 2, (top + bottom) / 2
 
     def ray(self, x: float, y: float) -> Array:
         """The unit vector, in base axes, from the camera through a pixel."""
         left, up = self.width / 2 - x, self.height / 2 - y
-        ray: Array = self.rotation @ (self.focal_px, left, up) / math.hypot(self.focal_px, left, up)
+        if self.lens:
+            ray: Array = self.rotation @ self.lens.rays(np.array(((-left / self.focal_px, -up / self.focal_px),)))[0]
+        else:
+            ray = self.rotation @ (self.focal_px, left, up) / math.hypot(self.focal_px, left, up)
         return ray
+
+    def rays(self, x: Array, y: Array) -> Array:
+        """`ray` for many pixels: one a row."""
+        left, up = (self.width / 2 - x) / self.focal_px, (self.height / 2 - y) / self.focal_px
+        if self.lens:
+            own = self.lens.rays(np.column_stack((-left, -up)))
+        else:
+            own = np.column_stack((np.ones(len(x)), left, up)) / np.sqrt(1 + left**2 + up**2)[:, None]
+        rays: Array = own @ self.rotation.T
+        return rays
 
     def locate(self, x: float, y: float, distance_m: float | None = None) -> Array:
         """The point in the base frame that a pixel shows, `distance_m` from the camera."""
@@ -159,9 +204,7 @@ class View:
 
     def locate_all(self, x: Array, y: Array) -> Array:
         """`locate` for many pixels of unknown range: one point a row."""
-        rays = np.column_stack((np.full(len(x), self.focal_px), self.width / 2 - x, self.height / 2 - y))
-        rays *= TYPICAL_DISTANCE_M / np.linalg.norm(rays, axis=1, keepdims=True)
-        points: Array = self.position_m + rays @ self.rotation.T
+        points: Array = self.position_m + self.rays(x, y) * TYPICAL_DISTANCE_M
         return points
 
     def direction_of(self, x: float, y: float, distance_m: float | None = None) -> Direction:
@@ -170,16 +213,42 @@ class View:
     def project(self, point_m: Array) -> tuple[float, float] | None:
         """The pixel, perhaps outside the picture, of a point in the base frame. None behind the camera."""
         forward, left, up = ((point_m - self.position_m) @ self.rotation).tolist()
+        if self.lens:
+            if math.degrees(math.atan2(math.hypot(left, up), forward)) > max(self.lens.holds_to_deg, 90.0):
+                return None
+            right, down = self.lens.places(np.array(((forward, left, up),)))[0].tolist()
+            return self.width / 2 + self.focal_px * right, self.height / 2 + self.focal_px * down
         if forward < 1e-6:
             return None
         return self.width / 2 - self.focal_px * left / forward, self.height / 2 - self.focal_px * up / forward
 
     def pixel_of(self, direction: Direction, distance_m: float | None = None) -> tuple[float, float] | None:
         """The inverse of `direction_of`."""
+        return self.project(self.point_in(direction, distance_m))
+
+    def point_in(self, direction: Direction, distance_m: float | None = None) -> Array:
+        """The point in a direction from the origin that is `distance_m` from the camera."""
         unit, reach = direction.vector(), distance_m or TYPICAL_DISTANCE_M
         along = float(unit @ self.position_m)
         across_squared = float(self.position_m @ self.position_m) - along**2
-        return self.project(unit * (along + math.sqrt(max(reach**2 - across_squared, 0.0))))
+        return unit * (along + math.sqrt(max(reach**2 - across_squared, 0.0)))
+
+    def apparent(self, point_m: Array) -> Direction:
+        """The direction that a point would be given if its range were unknown, as that of every patch and thing is."""
+        offset_m = point_m - self.position_m
+        return Direction.of(self.position_m + offset_m * (TYPICAL_DISTANCE_M / (math.hypot(*offset_m) + 1e-9)))
+
+    def range_m(self, x: float, y: float, metres_per_px: float) -> float:
+        """How far from the camera something is that has this scale at a pixel."""
+        if self.lens:
+            return metres_per_px * math.degrees(math.sqrt(math.prod(self._px_per_deg(x, y))))
+        # The scale gives the depth along the optical axis. Off the axis, a thing is farther away than that.
+        return metres_per_px * math.hypot(self.focal_px, x - self.width / 2, y - self.height / 2)
+
+    def px_per_m(self, point_m: Array) -> float:
+        """The scale at a point before the camera: the inverse of `range_m`."""
+        pixel = self.project(point_m) or (self.width / 2, self.height / 2)
+        return self.range_m(*pixel, 1.0) / math.dist(point_m, self.position_m)
 
     def size_deg(self, box: Box) -> tuple[float, float]:
         """The angles that a box spans, across and down."""
@@ -209,8 +278,12 @@ class View:
         cosine = (float(np.vdot(self.rotation, earlier.rotation)) - 1) / 2
         return math.degrees(math.acos(clamp(cosine, -1.0, 1.0)))
 
+    def travel_from(self, earlier: View) -> float:
+        """How far, in metres, the base has driven since an earlier view."""
+        return math.dist(self.base.position_m, earlier.base.position_m)
+
     def homography_from(self, earlier: View) -> Array:
-        """Maps a distant thing's pixel in an earlier view to its pixel in this one."""
+        """Maps a distant thing's pixel in an earlier view to its pixel in this one. Exact only for a pinhole."""
         homography: Array = (
             self._intrinsics() @ self.rotation.T @ earlier.rotation @ np.linalg.inv(earlier._intrinsics())
         )
@@ -218,6 +291,10 @@ class View:
 
     def _px_per_deg(self, x: float, y: float) -> tuple[float, float]:
         across, down = x - self.width / 2, y - self.height / 2
+        if self.lens:
+            steps = np.array(((across - 1, down), (across + 1, down), (across, down - 1), (across, down + 1)))
+            left, right, top, bottom = self.lens.rays(steps / self.focal_px).tolist()
+            return math.radians(2 / (math.dist(left, right) + 1e-9)), math.radians(2 / (math.dist(top, bottom) + 1e-9))
         stretch = math.radians(self.focal_px**2 + across**2 + down**2)
         return stretch / math.hypot(self.focal_px, down), stretch / math.hypot(self.focal_px, across)
 

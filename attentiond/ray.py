@@ -29,13 +29,15 @@ class Ray:
     origin_m: Array
     direction: Array
     across_sigma_deg: float
-    """The error across its arc on the robot's view sphere, which the picture shows."""
+    """The error across its arc on the camera's view sphere, which the picture shows."""
     along_sigma_deg: float
     """The error along that arc, toward or away from the robot, which has to be inferred."""
+    camera_m: tuple[float, ...] = (0.0, 0.0, 0.0)
+    """From where it was seen."""
 
     def error_axes(self) -> Array:
         """Two rows: the directions across and along the arc."""
-        across = unit(cross(self.origin_m + np.array((0, 0, 1e-6)), self.direction))
+        across = unit(cross(self.origin_m - self.camera_m + np.array((0, 0, 1e-6)), self.direction))
         return np.stack((across, cross(self.direction, across)))
 
     def misfit(self, points_m: Array) -> Array:

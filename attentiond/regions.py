@@ -1,20 +1,24 @@
 """Named places, and what to ignore in them."""
 
 import math
+from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
 from attentiond.arrays import Array
-from attentiond.geometry import Box, Direction, View, facing, wrap_deg
+from attentiond.geometry import UNMOVED, Box, Direction, View, facing, wrap_deg
 from attentiond.validation import AnyCase, Azimuth, Elevation, Extent, Name, PixelBox, Position, Table
 
 Ignorable = Literal["faces", "motion", "objects"]
 
 
 class Region(Table):
-    """A place given by angles, by a position, or by a box in a fixed camera's picture."""
+    """A place given by angles, by a position, or by a box in a fixed camera's picture.
+
+    On a base that moves, the first two stay in the room, and a box stays in the picture.
+    """
 
     name: Name
     azimuth_deg: tuple[Azimuth, Azimuth] | None = None
@@ -34,25 +38,28 @@ class Region(Table):
         return self
 
     def center(self, view: View | None) -> Direction:
-        """Only a box needs the view."""
+        """Without a view, the base has not moved, and a box has no centre."""
         if self.box and view:
             return view.direction_of(*Box(*self.box).center)
         if self.position_m:
-            return Direction.of(self.position_m)
+            return Direction.of(self.offset_m(view))
         return Direction(_span(self.azimuth_deg)[0], _span(self.elevation_deg)[0])
+
+    def offset_m(self, view: View | None) -> Array:
+        """Its position, from where the robot has got to."""
+        return np.array(self.position_m) - (view.base if view else UNMOVED).position_m
 
     def covers(self, x: Array, y: Array, view: View) -> Array:
         """Which of these pixels of a view show the region."""
         if self.box:
             left, top, w, h = self.box
             return (x >= left) & (x <= left + w) & (y >= top) & (y <= top + h)
-        points = view.locate_all(x, y)
         if self.position_m:
-            reach_m = math.hypot(*self.position_m)
-            cosine = points @ self.position_m / (np.linalg.norm(points, axis=1) * reach_m)
-            within: Array = cosine >= math.cos(math.atan2(self.radius_m, reach_m))
+            from_camera_m = self.offset_m(view) - view.position_m
+            reach_m = math.hypot(*from_camera_m)
+            within: Array = view.rays(x, y) @ from_camera_m >= reach_m * math.cos(math.atan2(self.radius_m, reach_m))
             return within
-        forward, left_m, up = points.T
+        forward, left_m, up = view.locate_all(x, y).T
         azimuth = np.degrees(np.arctan2(left_m, forward))
         elevation = np.degrees(np.arctan2(up, np.hypot(forward, left_m)))
         return _between(azimuth, self.azimuth_deg) & _between(elevation, self.elevation_deg)
@@ -83,8 +90,12 @@ def ignored(regions: tuple[Region, ...], what: Ignorable, x: Array, y: Array, vi
 def name_at(regions: tuple[Region, ...], direction: Direction, view: View) -> str | None:
     """The name of the first region in this direction, in view or not."""
     for region in regions:
-        seen_from = view if region.box else View.ahead(2, 2).carried_by(facing(*direction))
+        seen_from = view if region.box else _turned_to(direction, view)
         pixel = seen_from.pixel_of(direction)
         if pixel and region.covers(np.array(pixel[:1]), np.array(pixel[1:]), seen_from)[0]:
             return region.name
     return None
+
+
+def _turned_to(direction: Direction, view: View) -> View:
+    return replace(view, rotation=facing(*Direction.of(view.point_in(direction) - view.position_m)))

@@ -77,7 +77,7 @@ class Arm:
 
 def find_arms(landmarks: Landmarks, face_m: Array, view: View) -> list[Arm]:
     """The arms whose shoulders can be seen."""
-    rays = np.array([view.ray(x, y) for x, y in landmarks.pixels.tolist()])
+    rays = view.rays(*landmarks.pixels.T.astype(float))
     points_m = _on_upright_plane(rays, face_m, view)
     pixel_m = math.dist(face_m, view.position_m) / view.focal_px
     inside_m = pixel_m * np.minimum(landmarks.pixels, (view.width, view.height) - landmarks.pixels).min(axis=1)

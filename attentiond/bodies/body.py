@@ -19,6 +19,7 @@ class Pointing:
     """The error within that plane, toward or away from the camera, which has to be inferred."""
     confidence: float
     """That this is a pointing gesture at all, from 0.5 to 1. Above 0.8, an index finger was seen."""
+    camera_m: Point = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True, slots=True)

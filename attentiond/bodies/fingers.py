@@ -58,7 +58,6 @@ def _crop_of(arm: Arm, view: View) -> Crop:
         np.array(view.project(view.position_m + each.ray)) for each in (arm.elbow, arm.wrist, arm.palm)
     )
     ahead = unit(unit(wrist - elbow) + unit(palm - wrist))
-    depth_m = arm.shoulder.locate(arm.wrist.ray, NEARER_M) - view.position_m
-    px_per_m = view.focal_px / float(depth_m @ view.rotation[:, 0])
+    px_per_m = view.px_per_m(arm.shoulder.locate(arm.wrist.ray, NEARER_M))
     x, y = (wrist + ahead * CROP_AHEAD_M * px_per_m).tolist()
     return Crop(x, y, CROP_SIDE_M * px_per_m, math.degrees(math.atan2(ahead[0], -ahead[1])))

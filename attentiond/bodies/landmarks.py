@@ -77,14 +77,12 @@ class Landmarker:
 
 def crop_below(face_m: Array, view: View) -> Crop:
     """The square that holds the body of somebody upright, turned so that the room's vertical runs down it."""
-    forward_m, left_m, up_m = ((face_m - view.position_m) @ view.rotation).tolist()
-    px_per_m = view.focal_px / forward_m
     # The way in which the face's pixel would move if the face sank.
-    forward, left, up = view.rotation[2].tolist()
-    roll = math.atan2(forward * left_m / forward_m - left, up - forward * up_m / forward_m)
-    x = view.width / 2 - (left_m + CROP_DROP_M * math.sin(roll)) * px_per_m
-    y = view.height / 2 - (up_m - CROP_DROP_M * math.cos(roll)) * px_per_m
-    return Crop(x, y, CROP_SIDE_M * px_per_m, math.degrees(roll))
+    x, y = view.project(face_m) or (0.0, 0.0)
+    sunk_x, sunk_y = view.project(face_m - (0.0, 0.0, 0.01)) or (x, y)
+    roll, px_per_m = math.atan2(x - sunk_x, sunk_y - y), view.px_per_m(face_m)
+    drop_px = CROP_DROP_M * px_per_m
+    return Crop(x - drop_px * math.sin(roll), y + drop_px * math.cos(roll), CROP_SIDE_M * px_per_m, math.degrees(roll))
 
 
 def _refine(point: Array, logits: Array) -> tuple[Array, float]:

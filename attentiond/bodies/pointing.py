@@ -125,4 +125,5 @@ def _ray(pivot: Pivot, end_m: Array, lean: tuple[float, float], across_sigma_m: 
         across_sigma_deg=math.degrees(across),
         along_sigma_deg=math.hypot(sigma_deg, MIN_ALONG_SIGMA_DEG),
         confidence=confidence,
+        camera_m=tuple(pivot.camera_m.tolist()),
     )

@@ -10,12 +10,11 @@ from attentiond.bodies.hands import read_hand
 from attentiond.bodies.landmarks import LEFT, NOSE, RIGHT, Landmarker, Landmarks, crop_below
 from attentiond.bodies.pointing import MIN_PROMISE, promise, read_pointing
 from attentiond.faces.face import Face
+from attentiond.faces.reader import FACE_WIDTH_M
 from attentiond.geometry import View
 from attentiond.models import ModelStore
 from attentiond.networks import Pyramid, load
 
-FACE_WIDTH_M = 0.16
-"""Of a face's box. It gives the scale where no mesh was fitted."""
 MIN_PRESENCE = 0.5
 MAX_NOSE_OFFSET = 0.6
 """In widths of the face. A nose further from its centre is somebody else's."""
@@ -35,7 +34,7 @@ class BodyReader:
         """The body below a face, whose box is in this image's pixels. None if there is none, or only another's."""
         picture = Pyramid(image)
         view = view.resized(picture.width, picture.height)
-        face_m = _locate(face, view)
+        face_m = view.locate(*face.box.center, view.range_m(*face.box.center, _metres_per_px(face)))
         landmarks = self._landmarker.fit(picture, crop_below(face_m, view))
         if not _belongs_to(landmarks, face) or not (arms := find_arms(landmarks, face_m, view)):
             return None
@@ -48,12 +47,6 @@ class BodyReader:
 
 def _metres_per_px(face: Face) -> float:
     return face.metres_per_px or FACE_WIDTH_M / face.box.w
-
-
-def _locate(face: Face, view: View) -> Array:
-    x, y = face.box.center
-    ray_px = math.hypot(view.focal_px, x - view.width / 2, y - view.height / 2)
-    return view.locate(x, y, _metres_per_px(face) * ray_px)
 
 
 def _belongs_to(landmarks: Landmarks, face: Face) -> bool:

@@ -200,15 +200,12 @@ class FaceTracker:
 
 def _unstretched(face: Face, view: View) -> Face:
     """Perspective stretches a face toward the picture's edge, along one of the two axes that its scale comes from."""
-    if face.metres_per_px is None:
+    if face.metres_per_px is None or view.lens:  # a lens's own scale already allows for both axes
         return face
     stretch = math.hypot(1, math.dist(face.box.center, (view.width / 2, view.height / 2)) / view.focal_px)
     return replace(face, metres_per_px=face.metres_per_px * math.sqrt(stretch))
 
 
 def _motion_in(box: Box, view: View, motion: Array) -> float:
-    across, down = motion.shape[1] / view.width, motion.shape[0] / view.height
-    rows = slice(max(0, int(box.y * down)), max(0, math.ceil((box.y + box.h) * down)))
-    columns = slice(max(0, int(box.x * across)), max(0, math.ceil((box.x + box.w) * across)))
-    patch = motion[rows, columns]
+    patch = box.scaled(motion.shape[1] / view.width).crop(motion)
     return float(patch.mean()) if patch.size else 0.0

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array, Image, frozen, kernel
+from attentiond.base import NEAREST_M
 from attentiond.geometry import View
 
 MIN_CHANGE = 12.0
@@ -18,11 +19,15 @@ RESAMPLING_PX = 0.7
 """The same once the picture has shifted across the sensor's pixels, by more than STILL_PX."""
 STILL_PX = 0.005
 TURN_ERROR = 0.12
-"""The share of a turn that a wrong field of view and parallax may leave unexplained."""
+"""The share of a turn that a wrong field of view, and an offset that nobody measured, may leave unexplained."""
 POSE_DOUBT_S = 0.012
 """Blur, and an error in the camera's latency, leave about this much of the camera's motion unexplained."""
 SUPPRESSION_DEG_S = 100.0
 """Faster than this, the picture is too blurred to tell. People do not see during saccades either."""
+MAX_PARALLAX_DEG = 1.5
+"""A camera that travels so far between two frames cannot tell near things that stand from far ones that move."""
+WARP_STEP_PX = 6
+"""A turn shifts a lens's picture so smoothly that it is worked out only this often."""
 MAX_GAP_S = 1.0
 SHAKEN_SHARE = 0.6
 """When there is change in this share of the picture's parts, check whether the whole camera moved unannounced."""
@@ -48,14 +53,14 @@ class MotionDetector:
             return None
         then, earlier, earlier_view = before
         turn_deg = view.turn_from(earlier_view)
-        doubt_px = math.radians(max(turning_deg_s * POSE_DOUBT_S, turn_deg * TURN_ERROR)) * view.focal_px
-        if turn_deg / (t - then) > SUPPRESSION_DEG_S:
+        parallax_deg = _parallax_deg(view, earlier_view)
+        if turn_deg / (t - then) > SUPPRESSION_DEG_S or parallax_deg > MAX_PARALLAX_DEG:
             return None
-        warp = _TO_CENTERS @ view.homography_from(earlier_view) @ _FROM_CENTERS if turn_deg > 1e-3 else None
-        moving = _compare(image, earlier, warp, doubt_px)
+        doubt_px = math.radians(max(turning_deg_s * POSE_DOUBT_S, turn_deg * TURN_ERROR) + parallax_deg) * view.focal_px
+        moving = _compare(image, _turned(earlier, earlier_view, image, view) if turn_deg > 1e-3 else earlier, doubt_px)
         if _is_everywhere(moving):
             shake = _shake(image, earlier)
-            steadied = _compare(image, earlier, shake, TURN_ERROR * math.hypot(shake[0, 2], shake[1, 2]))
+            steadied = _compare(image, _warped(earlier, shake, image), TURN_ERROR * math.hypot(shake[0, 2], shake[1, 2]))
             # A shift that fits one large mover, and not the room, makes the room seem to move.
             if _share(steadied) < _share(moving) / 2 and _share(steadied * (moving == 0)) < _share(moving) / 10:
                 moving = np.minimum(moving, steadied)
@@ -78,11 +83,35 @@ def _shake(image: Image, earlier: Image) -> Array:
     return np.array(((1, 0, x), (0, 1, y), (0, 0, 1)) if math.isfinite(x + y) else np.eye(3))
 
 
-def _compare(image: Image, earlier: Image, warp: Array | None, doubt_px: float) -> Array:
-    height, width = image.shape[:2]
-    if warp is not None:
-        # What the earlier frame did not show keeps the new pixels, and so cannot differ.
-        earlier = cv2.warpPerspective(earlier, warp, (width, height), image.copy(), borderMode=cv2.BORDER_TRANSPARENT)
+def _parallax_deg(view: View, earlier: View) -> float:
+    """How far near things shift because the camera swung about the head's axes, or the base drove."""
+    step_m = view.position_m - earlier.position_m + view.base.position_m - earlier.base.position_m
+    ahead_m, left_m, up_m = (step_m @ view.rotation).tolist()
+    outward_m = ahead_m and abs(ahead_m) * math.sin(math.radians(min(max(view.half_fov_deg), 90.0)))
+    return math.degrees((math.hypot(left_m, up_m) + outward_m) / NEAREST_M)
+
+
+def _turned(earlier: Image, earlier_view: View, image: Image, view: View) -> Image:
+    """The earlier frame as this view would show it."""
+    if view.lens is None:
+        return _warped(earlier, _TO_CENTERS @ view.homography_from(earlier_view) @ _FROM_CENTERS, image)
+    size = view.width, view.height
+    columns, rows = (side // WARP_STEP_PX + 1 for side in size)
+    shares = np.stack(np.meshgrid((np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows), -1)
+    places = ((shares - 0.5) * size / view.focal_px).reshape(-1, 2)
+    were = view.lens.places(view.lens.rays(places) @ (view.rotation.T @ earlier_view.rotation))
+    shifts = cv2.resize(((were - places) * view.focal_px).astype(np.float32).reshape(rows, columns, 2), size)
+    shifts[..., 0] += np.arange(view.width, dtype=np.float32)
+    shifts[..., 1] += np.arange(view.height, dtype=np.float32)[:, None]
+    return cv2.remap(earlier, shifts, np.empty(0), cv2.INTER_LINEAR, image.copy(), cv2.BORDER_TRANSPARENT)
+
+
+def _warped(earlier: Image, homography: Array, image: Image) -> Image:
+    """What the earlier frame did not show keeps the new pixels, and so cannot differ."""
+    return cv2.warpPerspective(earlier, homography, image.shape[1::-1], image.copy(), borderMode=cv2.BORDER_TRANSPARENT)
+
+
+def _compare(image: Image, earlier: Image, doubt_px: float) -> Array:
     slip_px = JITTER_PX
     if doubt_px > STILL_PX:
         # Fine stripes flicker as they cross the sensor's pixels, and one frame may be more blurred than the other.

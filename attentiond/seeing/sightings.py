@@ -18,9 +18,7 @@ CHEST_BELOW_FACE = 2.0
 def sight(tracked: TrackedFace, retina: Retina, view: View, stirred: bool | None, body: Body | None) -> PersonSighting:
     face = tracked.face
     x, y = face.box.center
-    # A face's size gives its depth along the optical axis; off the axis it is farther away than that.
-    ray_px = math.hypot(view.focal_px, x - view.width / 2, y - view.height / 2)
-    distance_m = face.metres_per_px and face.metres_per_px * ray_px
+    distance_m = face.metres_per_px and view.range_m(x, y, face.metres_per_px)
     chest = Box.around(x, y + CHEST_BELOW_FACE * face.box.h, 1.5 * face.box.w, face.box.h)
     return PersonSighting(
         tracked.track, face, distance_m, _color(face.box.grown(0.4), retina), _color(chest, retina), stirred, body
