@@ -37,6 +37,8 @@ class Trajectory:
     """Counts gaze shifts: a new number starts a saccade."""
     course: Course | None
     """None halts the head."""
+    on_base: bool = False
+    """Whether the course is in the base's own axes, so that the head rides along when the base turns."""
 
 
 @dataclass(frozen=True, slots=True)
