@@ -3,6 +3,7 @@
 import json
 import re
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -15,6 +16,8 @@ from attentiond.lens import Lens
 from attentiond.validation import AnyCase, Integer, Number, Table, quote, validate
 
 MAX_BYTES = 1024 * 1024
+MAX_DEPTH = 16
+"""The parser takes seconds over thousands of open brackets."""
 SPELLINGS = {
     "image_width": ("imagewidth", "width"),
     "image_height": ("imageheight", "height"),
@@ -94,6 +97,8 @@ def read_camera_info(path: Path) -> CameraInfo:
             raise AttentiondError(f"{path} is larger than 1 MiB")
         # Only numbers are wanted, so a name or a comment in some other code page may come out garbled.
         text = data.decode(json.detect_encoding(data), errors="replace")
+        if max(accumulate(1 if each in "[{" else -1 for each in re.findall(r"[][{}]", text)), default=0) > MAX_DEPTH:
+            raise AttentiondError(f"{path} nests brackets more than {MAX_DEPTH} deep")
         # OpenCV's header is not YAML. The base loader passes over its tags, and leaves each value as text.
         document = next(yaml.load_all(re.sub(r"\A\s*%YAML.*", "", text), yaml.BaseLoader), None)
     except OSError as error:

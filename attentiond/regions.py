@@ -47,7 +47,8 @@ class Region(Table):
 
     def offset_m(self, view: View | None) -> Array:
         """Its position, from where the robot has got to."""
-        return np.array(self.position_m) - (view.base if view else UNMOVED).position_m
+        offset_m: Array = np.array(self.position_m) - (view.base if view else UNMOVED).position_m
+        return offset_m
 
     def covers(self, x: Array, y: Array, view: View) -> Array:
         """Which of these pixels of a view show the region."""

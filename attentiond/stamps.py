@@ -8,7 +8,7 @@ from pydantic import PrivateAttr
 from attentiond.validation import Number, Table
 
 MAX_AGE_S = 1.0
-"""The longest latency that the daemon allows for anywhere. An older stamp, like one from the future, is a wrong clock."""
+"""The longest latency that the daemon allows for. An older stamp, like one from the future, is a wrong clock."""
 
 
 class Stamped(Table):

@@ -1,7 +1,7 @@
 """Moves a head whose motors say where they are.
 
-    attentiond run --camera 0 --set head.driver=bus
-    python examples/bus_head.py [PUBLISH_ADDRESS COMMAND_ADDRESS]
+attentiond run --camera 0 --set head.driver=bus
+python examples/bus_head.py [PUBLISH_ADDRESS COMMAND_ADDRESS]
 """
 
 import sys

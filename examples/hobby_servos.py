@@ -1,7 +1,7 @@
 """Moves a head on hobby servos, which say nothing. The daemon estimates their pose from its goals.
 
-    attentiond run --camera 0 --set head.driver=bus
-    python examples/hobby_servos.py [PUBLISH_ADDRESS COMMAND_ADDRESS]
+attentiond run --camera 0 --set head.driver=bus
+python examples/hobby_servos.py [PUBLISH_ADDRESS COMMAND_ADDRESS]
 """
 
 import sys

@@ -1,6 +1,6 @@
 """Reports a base's odometry, and turns the base when the head has to look far aside.
 
-    python examples/turning_base.py [PUBLISH_ADDRESS COMMAND_ADDRESS]
+python examples/turning_base.py [PUBLISH_ADDRESS COMMAND_ADDRESS]
 """
 
 import sys

@@ -2,7 +2,7 @@
 
 import math
 
-from attentiond.arrays import Array, Image
+from attentiond.arrays import Image
 from attentiond.bodies.arms import find_arms
 from attentiond.bodies.body import Body
 from attentiond.bodies.fingers import FingerReader

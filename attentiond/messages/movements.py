@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 
+from attentiond.base import BaseHistory
 from attentiond.course import Course
 from attentiond.devices import HeadPose
 from attentiond.geometry import Direction
@@ -39,6 +40,9 @@ class Trajectory:
     """None halts the head."""
     on_base: bool = False
     """Whether the course is in the base's own axes, so that the head rides along when the base turns."""
+
+    def for_head(self, base: BaseHistory, t: float) -> Course | None:
+        return self.course if self.course is None or self.on_base else base.seen_from_base(self.course, t)
 
 
 @dataclass(frozen=True, slots=True)

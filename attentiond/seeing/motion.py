@@ -60,7 +60,9 @@ class MotionDetector:
         moving = _compare(image, _turned(earlier, earlier_view, image, view) if turn_deg > 1e-3 else earlier, doubt_px)
         if _is_everywhere(moving):
             shake = _shake(image, earlier)
-            steadied = _compare(image, _warped(earlier, shake, image), TURN_ERROR * math.hypot(shake[0, 2], shake[1, 2]))
+            steadied = _compare(
+                image, _warped(earlier, shake, image), TURN_ERROR * math.hypot(shake[0, 2], shake[1, 2])
+            )
             # A shift that fits one large mover, and not the room, makes the room seem to move.
             if _share(steadied) < _share(moving) / 2 and _share(steadied * (moving == 0)) < _share(moving) / 10:
                 moving = np.minimum(moving, steadied)

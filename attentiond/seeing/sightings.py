@@ -1,7 +1,5 @@
 """From a face in the picture to a person in the room: how far away, and in what clothes."""
 
-import math
-
 import cv2
 
 from attentiond.bodies.body import Body

@@ -13,7 +13,7 @@ from attentiond.geometry import Box, Direction, View, facing
 from attentiond.memory import grid
 from attentiond.seeing.motion import MotionDetector
 from drivers.footage import upright
-from tests.rigs.calibrations import LENSES, bender, opencv_pixels, ros_yaml, saved
+from tests.rigs.calibrations import LENSES, opencv_pixels, ros_yaml, saved
 
 CLEAN = ros_yaml("plumb_bob")
 
@@ -64,7 +64,9 @@ def test_a_turned_picture_gives_the_turned_rays(rotate_deg):
     assert view.ray(column + 0.5, row + 0.5) == pytest.approx((forward, left, up), abs=1e-6)
 
 
-@pytest.mark.parametrize(("size", "pixel"), [((1280, 960), (1200, 200)), ((1280, 720), (1200, 80)), ((320, 240), (300, 50))])
+@pytest.mark.parametrize(
+    ("size", "pixel"), [((1280, 960), (1200, 200)), ((1280, 720), (1200, 80)), ((320, 240), (300, 50))]
+)
 def test_another_frame_size_is_scaled_and_another_shape_is_cropped(size, pixel):
     assert info("plumb_bob").view(*size).ray(*pixel) == pytest.approx(info("plumb_bob").view(640, 480).ray(600, 100))
 
@@ -85,11 +87,12 @@ def test_sizes_and_the_map_s_cells_are_right_at_the_edge(model):
 
 
 def test_a_turn_behind_a_lens_is_no_motion_but_a_thing_that_moves_is():
-    wide, lens = View.ahead(1600, 1200, 125), info("plumb_bob").view(640, 480)
-    blots = np.random.default_rng(0).integers(0, 255, (12, 16, 3), np.uint8)
-    scene, bend, turn = cv2.resize(blots, (1600, 1200), interpolation=cv2.INTER_NEAREST), bender("plumb_bob", wide), facing(8, 2)
-    turned = cv2.warpPerspective(scene, wide.carried_by(turn).homography_from(wide), (1600, 1200))
-    before, after = (cv2.resize(bend(each), (192, 144), interpolation=cv2.INTER_AREA) for each in (scene, turned))
+    lens, turn = info("equidistant").view(192, 144), facing(8, 2)
+    x, y = (each.ravel() + 0.5 for each in np.meshgrid(np.arange(192), np.arange(144)))
+    before, after = (
+        np.uint8(110 + 70 * np.tanh(20 * np.sin(7 * view.rays(x, y)))).reshape(144, 192, 3)
+        for view in (lens, lens.carried_by(turn))
+    )
     after[60:80, 20:40] = 255
 
     def motion(view):
@@ -97,7 +100,7 @@ def test_a_turn_behind_a_lens_is_no_motion_but_a_thing_that_moves_is():
         detector.detect(0.0, before, view)
         return detector.detect(0.1, after, view.carried_by(turn)).copy()
 
-    moving, unaware = motion(lens), motion(View.through(None, 640, 480, lens.focal_px))
+    moving, unaware = motion(lens), motion(View.through(None, 192, 144, lens.focal_px))
     assert unaware[:, 100:].any()
     assert moving[60:80, 20:40].mean() > 0.2
     moving[55:85, 15:45] = 0
@@ -138,7 +141,7 @@ def test_reads_what_opencv_itself_writes(tmp_path, model):
     [
         ("", "is no camera_info file"),
         ("a: [", "not valid YAML"),
-        ("[" * 5000, "not valid YAML"),
+        ("[" * 5000, "nests brackets"),
         ("#" * 1_100_000, "larger than 1 MiB"),
         (CLEAN.replace("image_width: 640\n", ""), "image_width: is missing"),
         (CLEAN.replace("402.5", "0").replace("398.1", "0"), "has not been calibrated"),
