@@ -103,9 +103,9 @@ def _turned(earlier: Image, earlier_view: View, image: Image, view: View) -> Ima
     places = ((shares - 0.5) * size / view.focal_px).reshape(-1, 2)
     were = view.lens.places(view.lens.rays(places) @ (view.rotation.T @ earlier_view.rotation))
     shifts = cv2.resize(((were - places) * view.focal_px).astype(np.float32).reshape(rows, columns, 2), size)
-    shifts[..., 0] += np.arange(view.width, dtype=np.float32)
-    shifts[..., 1] += np.arange(view.height, dtype=np.float32)[:, None]
-    return cv2.remap(earlier, shifts, np.empty(0), cv2.INTER_LINEAR, image.copy(), cv2.BORDER_TRANSPARENT)
+    x = shifts[..., 0] + np.arange(view.width, dtype=np.float32)
+    y = shifts[..., 1] + np.arange(view.height, dtype=np.float32)[:, None]
+    return cv2.remap(earlier, x, y, cv2.INTER_LINEAR, image.copy(), cv2.BORDER_TRANSPARENT)
 
 
 def _warped(earlier: Image, homography: Array, image: Image) -> Image:

@@ -102,7 +102,7 @@ def test_a_turn_behind_a_lens_is_no_motion_but_a_thing_that_moves_is():
 
     moving, unaware = motion(lens), motion(View.through(None, 192, 144, lens.focal_px))
     assert unaware[:, 100:].any()
-    assert moving[60:80, 20:40].mean() > 0.2
+    assert moving[60:80, 20:40].mean() > 0.9
     moving[55:85, 15:45] = 0
     assert not moving.any()
 
