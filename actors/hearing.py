@@ -5,8 +5,9 @@ from collections import deque
 from collections.abc import Iterator
 
 from attentiond.arrays import Array
+from attentiond.base import BaseHistory
 from attentiond.config import Config
-from attentiond.devices import Audio
+from attentiond.devices import Audio, HeadPose
 from attentiond.hearing.background import Background
 from attentiond.hearing.direction import WINDOW_FRAMES, DirectionFinder
 from attentiond.hearing.motors import TURNING_DEG_S, Motors
@@ -37,6 +38,8 @@ class Hearing:
                 yield from self._ears.hear(message, deaf=message.t < self._deaf_until)
             case HeadHistory():
                 self._motors.head = message
+            case BaseHistory():
+                self._motors.base = message
             case Gaze() if self._has_head:
                 self._motors.commanded_deg_s = math.hypot(*message.speeds_deg_s)
             case OwnVoice() if message.until_t > now:
@@ -96,9 +99,9 @@ class _Ears:
 
     def _analyse_frame(self, t: float, spectrum: Array, turning_deg_s: float) -> None:
         foreground = self._background.subtract(spectrum, turning_deg_s)
-        if self._finder and self._config.mount == "head":
-            pose = self._motors.head.at(t)
-            self._finder.turn_to(pose.pan_deg, pose.tilt_deg)
+        if self._finder:
+            pose = self._motors.head.at(t) if self._config.mount == "head" else HeadPose(t, 0.0, 0.0)
+            self._finder.turn_to(self._motors.base.at(t).yaw_deg + pose.pan_deg, pose.tilt_deg)
         votes = self._finder.hear(spectrum, foreground) if self._finder else None
         level_db = foreground.level_db + self._config.full_scale_db
         self._onsets.hear(t, level_db, votes, audible=foreground.power > 0, turning=turning_deg_s > TURNING_DEG_S)

@@ -18,6 +18,7 @@ from actors.servo import Servo
 from actors.standing import HALT, Standing
 from actors.supervisor import RESTART_S, Supervised, mishap_of
 from actors.wiring import WIRING, Listener, Stage
+from attentiond.base import BaseHistory
 from attentiond.commands import Resume, Stop
 from attentiond.config import Config
 from attentiond.devices import Audio, Camera, Clock, Frame, Head, Microphone
@@ -102,6 +103,8 @@ class LiveRunner:
         match message:
             case Trajectory():
                 self._servo.trajectory = HALT if self._standing.stopped else message
+            case BaseHistory():
+                self._servo.base = message
             case Request(command=Stop()):
                 self._standing.stopped, self._servo.trajectory = True, HALT
                 if refused:

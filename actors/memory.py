@@ -6,8 +6,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 
+import numpy as np
+
 from attentiond.config import Config
-from attentiond.geometry import View, wrap_deg
+from attentiond.geometry import UNMOVED, View, wrap_deg
 from attentiond.memory import grid
 from attentiond.memory.activity import ActivityFilter
 from attentiond.memory.auditory import AuditorySaliency
@@ -42,6 +44,7 @@ class Memory:
         self._regions = config.regions
         self._labelled: dict[str, Region] = {}
         self._taken_in: tuple[float, View] | None = None
+        self._base_m = UNMOVED.position_m
         self._bodies = silhouettes(())
         self._focus: Focus | None = None
         self._places: tuple[Place, ...] = ()
@@ -69,6 +72,10 @@ class Memory:
 
     def _remember(self, percept: Percept) -> Iterator[object]:
         t, view, regions = percept.t, percept.view, (*self._regions, *self._labelled.values())
+        if view.base.position_m != self._base_m:
+            step_m, self._base_m = np.subtract(view.base.position_m, self._base_m), view.base.position_m
+            for known in (self._people, self._pointers):
+                known.leave_behind(step_m)
         yield from self._people.update(t, view, percept.people, self._activity.motion, self._set.asleep)
         people = self._people.known(view, self._set, self._inhibition)
         for person in people:
@@ -98,7 +105,8 @@ class Memory:
             blobs.append(Blob(person.course.direction, (face_deg, face_deg), person.saliency, person.distance_m))
         then, before = self._taken_in or (t, view)
         self._taken_in = t, view
-        self._occupancy.update(t, grid.cells_in(view), blobs, view.turn_from(before) <= SHARP_DEG_S * (t - then) + 0.1)
+        sharp = view.turn_from(before) <= SHARP_DEG_S * (t - then) + 0.1
+        self._occupancy.update(t, grid.cells_in(view), blobs, sharp, view.travel_from(before))
 
     def _read_people(self, memory: WorkingMemory, percept: Percept) -> Iterator[object]:
         sightings = {sighting.track: sighting for sighting in percept.people}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from attentiond.base import BaseHistory
 from attentiond.config import Config
 from attentiond.course import Course
 from attentiond.geometry import Direction
@@ -31,7 +32,7 @@ class Motor:
         self._config = config
         self._memory: WorkingMemory | None = None
         self._first_heard_t = self._heard_t = 0.0
-        self._behaviour = GazeBehaviour()
+        self._behaviour, self._base = GazeBehaviour(), BaseHistory()
         self._orienting: Orienting | Listening | None = None
         self._focus = Focus(Kind.PLACE, Direction(0.0, 0.0), None, "")
         self._aim = Course(0.0, self._focus.direction)
@@ -55,6 +56,8 @@ class Motor:
                     yield self._trajectory(self._focus, now)
             case WorkingMemory():
                 yield from self._notice(message, now)
+            case BaseHistory():
+                self._base = message
             case Gaze() if self._limp:
                 self._aim = Course(now, message.line_of_sight)
                 self._focus = replace(self._focus, direction=message.line_of_sight)
@@ -88,9 +91,11 @@ class Motor:
         if self._orienting is not None and (now >= self._orienting.until or self._held):
             self._orienting = None
         before, focus = self._focus, self._choose(now)
-        turn_deg = focus.direction.angle_to(self._aim.at(now))
+        turn_deg = self._in_room(focus, now).angle_to(self._aim.at(now))
         least_deg = 0.0 if self._limp else SAME_PLACE_DEG
         shifts = focus.target != before.target or (focus.target is None and turn_deg > least_deg)
+        if focus.on_base:
+            shifts = focus != before
         if shifts:
             self._shift += 1
             self._dwell_until = now + SACCADE_S + SACCADE_S_PER_DEG * turn_deg + DWELL_S[focus.kind]
@@ -101,7 +106,7 @@ class Motor:
         yield Fixation(now, replace(focus, direction=self._aim.at(now)), mode if trajectory.course else Mode.HOLD)
 
     def _choose(self, now: float) -> Focus:
-        memory, current = self._memory, replace(self._focus, direction=self._aim.at(now))
+        memory, current = self._memory, replace(self._focus, direction=self._aim.at(now), on_base=False)
 
         def stay(reason: str, kind: Kind = Kind.PLACE) -> Focus:
             return Focus(kind, current.direction, None, reason)
@@ -119,8 +124,14 @@ class Motor:
             return current
         return free_view(memory, now, current, self._config, self._behaviour.curious) or stay("nothing stands out")
 
+    def _in_room(self, focus: Focus, now: float) -> Direction:
+        return self._base.at(now).to_room(focus.direction) if focus.on_base else focus.direction
+
     def _trajectory(self, focus: Focus, now: float) -> Trajectory:
         """Follow the target's course. One that memory has lost is looked for where it was last."""
+        if focus.on_base:
+            self._aim = Course(now, self._in_room(focus, now))
+            return Trajectory(self._shift, Course(now, focus.direction), on_base=True)
         target = self._memory.find(focus.target) if self._memory else None
         if target is not None:
             rests = focus.target == self._focus.target and not (target.course.speed_deg_s or self._aim.speed_deg_s)

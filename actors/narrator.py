@@ -4,6 +4,7 @@ import traceback
 
 import structlog
 
+from attentiond.base import BaseAxes
 from attentiond.interaction.tables import State
 from attentiond.messages.control import Health, Mishap
 from attentiond.messages.intentions import JointAttention, SearchNews
@@ -18,11 +19,13 @@ class Narrator:
         self._faults: tuple[str, ...] = ()
         self._state = State.WAIT
         self._traced: set[str] = set()
+        self._base = BaseAxes()
 
     def hear(self, message: object) -> None:
+        self._base.hear(message)
         match message:
             case Fixation(t=t, focus=focus, mode=Mode.SACCADE):
-                azimuth_deg, elevation_deg = (round(angle) for angle in focus.direction)
+                azimuth_deg, elevation_deg = (round(angle) for angle in self._base.pose.from_room(focus.direction))
                 log.info(f"look: {focus.reason}", t=round(t, 2), azimuth_deg=azimuth_deg, elevation_deg=elevation_deg)
             case Presence(t=t):
                 log.info(f"person {message.id} {message.event}", t=round(t, 2))

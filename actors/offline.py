@@ -7,6 +7,7 @@ from itertools import count
 from actors.scheduler import CYCLE_S, next_tick
 from actors.servo import Servo
 from actors.wiring import WIRING, Listener, Stage
+from attentiond.base import BaseHistory
 from attentiond.config import Config
 from attentiond.devices import Head
 from attentiond.messages.control import Tick
@@ -51,6 +52,8 @@ class OfflineRunner:
             self.post(Tick(t), t)
         elif isinstance(message, Trajectory):
             self._servo.trajectory = message
+        elif isinstance(message, BaseHistory):
+            self._servo.base = message
         for listener in self._listeners:
             listener(message)
         for stage, actor in self._actors:

@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from attentiond.base import BaseHistory
 from attentiond.devices import Head, HeadPose
 from attentiond.geometry import Direction
 from attentiond.heads import HeadConfig
@@ -17,6 +18,7 @@ class Servo:
 
     def __init__(self, config: HeadConfig, head: Head | None) -> None:
         self._config, self._head = config, head
+        self.base = BaseHistory()
         self.trajectory = Trajectory(0, None)
         """The newest one. Any thread may set it."""
         self._axes: tuple[Axis, Axis] | None = None
@@ -45,12 +47,13 @@ class Servo:
         goal = HeadPose(t, pan.goal_deg, tilt.goal_deg)
         if self._head:
             self._head.write(goal)
+        line_of_sight = self.base.at(t).to_room(line_of_sight)
         gaze = Gaze(t, line_of_sight, pose, goal, (pan.speed_deg_s, tilt.speed_deg_s), t >= self._arrival_t)
         return [HeadHistory(tuple(self._poses)), gaze]
 
     def _plan(self, t: float, pan: Axis, tilt: Axis) -> Direction:
         trajectory = self.trajectory
-        course = trajectory.course
+        course = trajectory.for_head(self.base, t)
         if course is None:
             pan.halt()
             tilt.halt()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from actors.wiring import Stage
+from attentiond.base import BaseHistory
 from attentiond.commands import Command, SetMode, SetWeights, Stop
 from attentiond.geometry import Direction
 from attentiond.messages.control import Reply, Request, Tick
@@ -12,7 +13,7 @@ from attentiond.messages.memories import Presence, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze, HeadHistory, Mode, Trajectory
 from attentiond.messages.sounds import OwnVoice
 
-BRIEFED = (HeadHistory, Gaze, AttentionalSet, GazeBehaviour, OwnVoice)
+BRIEFED = (HeadHistory, BaseHistory, Gaze, AttentionalSet, GazeBehaviour, OwnVoice)
 """The newest of each is all that a new actor needs. Some are said only when they change."""
 HALT = Trajectory(0, None)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from attentiond import commands
+from attentiond.base import BaseHistory
 from attentiond.color import Color
 from attentiond.config import Config
 from attentiond.errors import AttentiondError
@@ -35,6 +36,7 @@ class TopDown:
         self._manners, self._names = Manners(config), naming.Names(config.regions)
         self._memory: WorkingMemory | None = None
         self._gaze: Gaze | None = None
+        self._base = BaseHistory()
         self._task: _Task | None = None
         self._own_goal = Goal()
         self._stopped = False
@@ -47,6 +49,9 @@ class TopDown:
         match message:
             case Gaze():
                 self._gaze = message
+                return
+            case BaseHistory():
+                self._base = message
                 return
             case WorkingMemory():
                 self._memory, self._heard_t = message, now
@@ -88,7 +93,7 @@ class TopDown:
         match command:
             case commands.LookAt():
                 sight = self._gaze.line_of_sight if self._gaze else Direction(0.0, 0.0)
-                focus = self._names.resolve(command, self._memory, sight)
+                focus = self._names.resolve(command, self._memory, sight, self._base.at(now))
                 yield from self._start(_Task(Goal(focus), now + command.hold_s), now)
             case commands.Search():
                 if self._manners.mode == "sleep":
@@ -112,7 +117,7 @@ class TopDown:
             case commands.SetLabel():
                 yield self._names.label(command, self._memory)
             case commands.RobotSpeaking():
-                yield OwnVoice(now + command.hold_s if command.speaking else now)
+                yield OwnVoice(command.happened_t(now) + (command.hold_s if command.speaking else 0.0))
             case commands.Stop():
                 self._stopped = True
                 yield from self._start(None, now)

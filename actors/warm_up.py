@@ -9,7 +9,7 @@ from attentiond.devices import AUDIO_BLOCK, AUDIO_BLOCK_S, Audio, Frame
 
 def warm_up(config: Config) -> None:
     """Rehearse the whole loop on a red square that rests and then moves, which takes it down every compiled path."""
-    runner = OfflineRunner(Config(models=config.models, microphone=config.microphone), None, ())
+    runner = OfflineRunner(Config(camera=config.camera, models=config.models, microphone=config.microphone), None, ())
     if config.microphone.in_use:
         _clap(runner, len(config.microphone.positions_m) or 1)
     for step in range(6):

@@ -11,6 +11,7 @@ from actors.motor import Motor
 from actors.perception import Perception
 from actors.reorienting import Reorienting
 from actors.top_down import TopDown
+from attentiond.base import BaseHistory
 from attentiond.config import Config
 from attentiond.devices import Audio, Frame
 from attentiond.messages.control import Request, Tick
@@ -59,11 +60,23 @@ WIRING = (
     Stage(
         "perception",
         Perception,
-        {Frame: NEWEST, HeadHistory: FEEDBACK, AttentionalSet: FEEDBACK, WorkingMemory: FEEDBACK, Fixation: FEEDBACK},
+        {
+            Frame: NEWEST,
+            HeadHistory: FEEDBACK,
+            BaseHistory: FEEDBACK,
+            AttentionalSet: FEEDBACK,
+            WorkingMemory: FEEDBACK,
+            Fixation: FEEDBACK,
+        },
         cost_s=0.005,
         threaded=True,
     ),
-    Stage("hearing", Hearing, {Audio: RING, HeadHistory: FEEDBACK, Gaze: FEEDBACK, OwnVoice: FEEDBACK}, threaded=True),
+    Stage(
+        "hearing",
+        Hearing,
+        {Audio: RING, HeadHistory: FEEDBACK, BaseHistory: FEEDBACK, Gaze: FEEDBACK, OwnVoice: FEEDBACK},
+        threaded=True,
+    ),
     Stage(
         "memory",
         Memory,
@@ -72,7 +85,7 @@ WIRING = (
     Stage(
         "top-down",
         TopDown,
-        {WorkingMemory: NEWEST, Surprise: QUEUE, Request: QUEUE, Tick: NEWEST, Gaze: FEEDBACK},
+        {WorkingMemory: NEWEST, Surprise: QUEUE, Request: QUEUE, Tick: NEWEST, Gaze: FEEDBACK, BaseHistory: FEEDBACK},
     ),
     Stage(
         "reorienting",
@@ -82,7 +95,15 @@ WIRING = (
     Stage(
         "motor",
         Motor,
-        {WorkingMemory: NEWEST, GazeBehaviour: QUEUE, Surprise: QUEUE, Sounds: FEEDBACK, Tick: NEWEST, Gaze: FEEDBACK},
+        {
+            WorkingMemory: NEWEST,
+            GazeBehaviour: QUEUE,
+            Surprise: QUEUE,
+            Sounds: FEEDBACK,
+            Tick: NEWEST,
+            Gaze: FEEDBACK,
+            BaseHistory: FEEDBACK,
+        },
     ),
 )
-"""Besides these, the servo loop follows the newest Trajectory, and says HeadHistory and Gaze."""
+"""Besides these, the servo loop follows the newest Trajectory and BaseHistory, and says HeadHistory and Gaze."""

@@ -1,13 +1,15 @@
 """The commands that clients send, and how they are checked. docs/protocol.md explains them."""
 
-from typing import Annotated, Self
+from contextlib import suppress
+from typing import Annotated, Any, Self
 
 import msgpack
 from pydantic import Field, StrictBool, model_validator
 
 from attentiond.config import Mode, Valences, Weights
 from attentiond.errors import AttentiondError, suggest
-from attentiond.protocol import MAX_COMMAND_BYTES
+from attentiond.protocol import MAX_COMMAND_BYTES, MAX_FRAME_BYTES
+from attentiond.stamps import Stamped
 from attentiond.validation import (
     Azimuth,
     ColorName,
@@ -23,6 +25,7 @@ from attentiond.validation import (
 )
 
 Seconds = Annotated[Number, Field(gt=0, le=3600)]
+Odometer = Annotated[Number, Field(ge=-1e9, le=1e9)]
 
 
 class Command(Table):
@@ -102,11 +105,33 @@ class SetLabel(Command):
         return self
 
 
-class RobotSpeaking(Command):
+class RobotSpeaking(Stamped, Command):
     """Say that the robot's own voice sounds for this long, or has stopped. It expires, so no client can deafen it."""
 
     speaking: StrictBool = True
     hold_s: Annotated[Number, Field(gt=0, le=60)] = 5.0
+
+
+class ReportHeadPose(Stamped, Command):
+    """Where the head that a client moves really points."""
+
+    pan_deg: Azimuth
+    tilt_deg: Elevation | None = None
+
+
+class ReportBasePose(Stamped, Command):
+    """How the base stands, in any frame that is fixed to the room."""
+
+    yaw_deg: Odometer
+    position_m: Annotated[tuple[Odometer, ...], Field(min_length=2, max_length=3)] | None = None
+
+
+class PushFrame(Stamped, Command):
+    """A JPEG or a PNG, or raw BGR of this width and height."""
+
+    image: Annotated[bytes, Field(strict=True, repr=False)]
+    width: Annotated[Integer, Field(gt=0)] | None = None
+    height: Annotated[Integer, Field(gt=0)] | None = None
 
 
 class Stop(Command):
@@ -127,16 +152,36 @@ COMMANDS: dict[str, type[Command]] = {
     "set_mode": SetMode,
     "label": SetLabel,
     "robot_speaking": RobotSpeaking,
+    "head_pose": ReportHeadPose,
+    "base_pose": ReportBasePose,
+    "frame": PushFrame,
     "stop": Stop,
     "resume": Resume,
 }
 
 
+def _large_frame(payload: bytes) -> dict[str, Any]:
+    """Only a picture may be this large, and only in a flat map, which takes no longer to unpack than to copy."""
+
+    def flat(fields: dict[str, Any]) -> dict[str, Any]:
+        if any(isinstance(value, dict) for value in fields.values()):
+            raise ValueError
+        return fields
+
+    with suppress(ValueError, TypeError):
+        if len(payload) <= MAX_FRAME_BYTES:
+            fields = msgpack.unpackb(payload, max_array_len=0, max_map_len=8, max_str_len=100, object_hook=flat)
+            if isinstance(fields, dict) and fields.get("command") in ("frame", "Frame", "FRAME"):
+                return fields
+    raise AttentiondError(
+        f"a command may have {MAX_COMMAND_BYTES} bytes, or a frame {MAX_FRAME_BYTES} with its image as bytes, "
+        f"and this one has {len(payload)}"
+    )
+
+
 def parse_command(payload: bytes) -> Command:
-    if len(payload) > MAX_COMMAND_BYTES:
-        raise AttentiondError(f"a command may have {MAX_COMMAND_BYTES} bytes, and this one has {len(payload)}")
     try:
-        fields = msgpack.unpackb(payload)
+        fields = msgpack.unpackb(payload) if len(payload) <= MAX_COMMAND_BYTES else _large_frame(payload)
     except (ValueError, TypeError) as error:
         raise AttentiondError(f"a command must be one msgpack map: {str(error) or type(error).__name__}") from error
     if not isinstance(fields, dict) or not isinstance(fields.get("command"), str):

@@ -10,11 +10,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
 from attentiond.assignments import overlay, parse_assignments
+from attentiond.camera_info import Calibration
 from attentiond.dashboard_config import DashboardConfig
 from attentiond.errors import AttentiondError
+from attentiond.geometry import View
 from attentiond.heads import HeadConfig
 from attentiond.microphones import MicrophoneConfig
 from attentiond.models import ModelStore, default_folder
+from attentiond.paths import anchored
 from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS
 from attentiond.regions import Region
 from attentiond.validation import (
@@ -39,6 +42,8 @@ Degrees = Annotated[Number, Field(ge=-360, le=360)]
 def _source(source: Any) -> Any:
     if isinstance(source, str) and source.isdecimal():
         return int(source)
+    if isinstance(source, str) and source.lower() == "bus":
+        return "bus"
     if (type(source) is int and source >= 0) or (isinstance(source, str) and source):
         return source
     raise ValueError(f"should be a camera's index, a device, a file or a URL, not {source!r}")
@@ -70,7 +75,14 @@ class CameraConfig(Table):
     fps: Annotated[Number, Field(ge=1, le=240)] = 30.0
     rotate_deg: Literal[0, 90, 180, 270] = 0
     hfov_deg: Annotated[Number, Field(ge=5, le=160)] = 65.0
+    calibration: Calibration = None
     latency_ms: Annotated[Number, Field(ge=0, le=1000)] = 50.0
+
+    def view(self, width: int, height: int) -> View:
+        """The optics alone, for an upright picture of this size. A calibration wins over `hfov_deg`."""
+        if self.calibration:
+            return self.calibration.view(width, height, self.rotate_deg)
+        return View.ahead(width, height, self.hfov_deg)
 
 
 class Weights(Table):
@@ -175,7 +187,7 @@ def load_config(path: Path | None = None, settings: Iterable[str] = (), defaults
     """The `section.key=value` settings win over the file, and the file over the defaults."""
     table = parse_assignments(defaults)
     if path is not None:
-        table = overlay(table, _read(path))
+        table = overlay(table, anchored(_read(path), path.parent))
     return validate(Config, overlay(table, parse_assignments(settings)), "config")
 
 

@@ -46,6 +46,10 @@ class HeadPose:
     pan_deg: float
     tilt_deg: float
 
+    @property
+    def angles_deg(self) -> tuple[float, float]:
+        return self.pan_deg, self.tilt_deg
+
 
 class Camera(Protocol):
     """A live source of pictures. It is open, and has shown that it works, by the time it is constructed."""
@@ -68,7 +72,7 @@ class Microphone(Protocol):
 
 
 class Head(Protocol):
-    """One or two position servos. Only the servo loop reads and writes, 50 times a second, and neither blocks.
+    """One or two position servos. Only the servo loop reads and writes, 50 times a second, and neither waits long.
 
     A driver that subclasses this has no faults and nothing to close, unless it says otherwise.
     """
@@ -76,8 +80,8 @@ class Head(Protocol):
     def read(self, t: float) -> HeadPose | None:
         """Where the head is, or None if it does not say."""
 
-    def write(self, goal: HeadPose) -> None:
-        """Send the servos to a position."""
+    def write(self, goal: HeadPose) -> HeadPose | None:
+        """Send the servos to a position. A driver that may hold an axis back returns what it really sent."""
 
     def faults(self) -> tuple[str, ...]:
         """What is wrong with the head now, in words. Any thread may ask."""

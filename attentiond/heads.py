@@ -48,6 +48,8 @@ class HeadConfig(Table):
     driver: Annotated[Literal["none", "dynamixel", "bus", "simulated"], AnyCase] = "none"
     port: Annotated[str, Field(strict=True, pattern=r"^[^\x00]+$")] = "/dev/ttyUSB0"
     baud: Annotated[Integer, Field(ge=9600, le=4_500_000)] = 1_000_000
+    lag_ms: Annotated[Number, Field(ge=0, le=1000)] = 60.0
+    """How far a head on the bus that reports nothing trails its goals."""
     pan: AxisConfig = Field(default_factory=AxisConfig)
     tilt: TiltConfig = Field(default_factory=TiltConfig)
 

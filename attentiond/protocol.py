@@ -3,6 +3,8 @@
 PUBLISH_ADDRESS = "tcp://127.0.0.1:5870"
 COMMAND_ADDRESS = "tcp://127.0.0.1:5871"
 MAX_COMMAND_BYTES = 64 * 1024
+MAX_FRAME_BYTES = 40 * 2**20
+"""Of the one command that may be larger. A raw 4K picture has 25 MiB."""
 
 TOPICS = (
     "fixation",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from attentiond.base import BaseAxes
 from attentiond.geometry import Box, Direction, wrap_deg
 from attentiond.messages.control import Health
 from attentiond.messages.intentions import JointAttention, SearchNews, Surprise
@@ -20,10 +21,12 @@ class Topics:
 
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
+        self._base = BaseAxes()
 
     def of(self, message: object) -> Iterator[tuple[str, Fields]]:
+        self._base.hear(message)
         for topic, t, fields in _contents(message):
-            yield topic, {**fields, "t": round(t, 4), "seq": self._counts[topic]}
+            yield topic, {**self._base.turned(fields), "t": round(t, 4), "seq": self._counts[topic]}
             self._counts[topic] += 1
 
 

@@ -13,6 +13,8 @@ from attentiond.config import Config
 from attentiond.devices import Camera, Head, Microphone
 from attentiond.errors import AttentiondError
 from attentiond.redaction import without_secrets
+from drivers.bus_camera import BusCamera
+from drivers.bus_head import BusHead
 
 log = structlog.get_logger()
 
@@ -46,12 +48,14 @@ class Devices:
     def _head(self) -> Head | None:
         if self.config.head.driver == "simulated":
             raise AttentiondError("config: head.driver: a simulated head works only in the simulated room")
-        return None
+        return BusHead(self.config.head) if self.config.head.driver == "bus" else None
 
     def _camera(self, source: int | str) -> Camera:
         from drivers.camera import open_camera
         from drivers.soundtrack import kinds_in
 
+        if source == "bus":
+            return BusCamera(self.config.camera)
         camera = self._stack.enter_context(closing(open_camera(source, self.config.camera)))
         if self.config.microphone.source is None and "audio" in kinds_in(Path(str(source)).expanduser()):
             self.config = self.config.hearing_from(str(source))

@@ -42,7 +42,7 @@ def cli() -> None:
 
 
 @cli.command()
-@click.option("--camera", metavar="SOURCE", help="An index, device, file or URL. With none, the simulated room.")
+@click.option("--camera", metavar="SOURCE", help="An index, device, file, URL or 'bus'. With none, the simulated room.")
 @click.option("--duration", type=float, callback=seconds, metavar="S", help="Stop after this many seconds.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Which simulated room.")
 @configurable

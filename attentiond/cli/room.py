@@ -20,7 +20,8 @@ def in_room(config: Config, audible: bool = False) -> Config:
     if not (microphone.channels or microphone.positions_m):
         microphone = validate(MicrophoneConfig, {**dict(microphone), **PRESETS[ROOM_ARRAY]}, "config")
     head = config.head.model_copy(update={"driver": "simulated"})
-    return validate(Config, {**dict(config), "head": head, "microphone": microphone}, "config")
+    camera = config.camera.model_copy(update={"calibration": None})  # the room is drawn through a pinhole
+    return validate(Config, {**dict(config), "camera": camera, "head": head, "microphone": microphone}, "config")
 
 
 def rig_of(config: Config) -> Rig:

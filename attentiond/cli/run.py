@@ -17,6 +17,7 @@ from actors.warm_up import warm_up
 from attentiond.cli.dashboard import serve_dashboard
 from attentiond.cli.hardware import Devices
 from attentiond.cli.process import SIGNALS, logging_to_stdout
+from attentiond.cli.reports import take_reports
 from attentiond.config import Config
 from attentiond.devices import Camera, Head, Microphone
 
@@ -34,6 +35,7 @@ def run_daemon(config: Config, duration_s: float, seed: int, wait: bool = False)
         config = devices.config
         runner = prepared(config, devices.camera, devices.head, devices.microphone)
         runner.fault_sources += devices.fault_sources
+        take_reports(bus, runner, devices.camera, devices.head)
 
         runner.listeners.append(partial(bus.hear, runner.clock))
         runner.listeners.append(Narrator().hear)

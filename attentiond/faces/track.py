@@ -28,8 +28,7 @@ def carry(box: Box, then: View, now: View, shift: Array | float = 0.0) -> Box | 
     if centre is None:
         return None
     # Size goes with the inverse of depth, which changes as a face nears the edge of the picture.
-    nearer = float(ray @ then.rotation[:, 0] / ((ray + shift) @ now.rotation[:, 0]))
-    side = box.w * nearer * now.focal_px / then.focal_px
+    side = box.w * now.range_m(*centre, 1.0) / math.hypot(*(ray + shift)) / then.range_m(*box.center, 1.0)
     return Box.around(*centre, side, side)
 
 

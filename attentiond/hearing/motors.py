@@ -2,6 +2,7 @@
 
 import math
 
+from attentiond.base import BaseHistory
 from attentiond.devices import Audio, HeadPose
 from attentiond.messages.movements import HeadHistory
 
@@ -17,13 +18,16 @@ CREEPS_S = 0.7
 class Motors:
     def __init__(self) -> None:
         self.head = HeadHistory((HeadPose(0.0, 0.0, 0.0),))
+        self.base = BaseHistory()
         self.commanded_deg_s = 0.0
         """Motors are heard as soon as they are driven, which is before the head has measurably moved."""
         self.turned_t = -math.inf
 
     def speed_deg_s(self, audio: Audio) -> float:
         """During one block. Call it for each in turn."""
-        measured_deg_s = self.head.top_speed_deg_s(audio.t - HUMS_S, audio.end_t + HUMS_S)
+        measured_deg_s = max(
+            each.top_speed_deg_s(audio.t - HUMS_S, audio.end_t + HUMS_S) for each in (self.head, self.base)
+        )
         if measured_deg_s > TURNING_DEG_S or self.commanded_deg_s > DRIVEN_DEG_S:
             self.turned_t = audio.end_t
         if audio.t - self.turned_t > CREEPS_S:

@@ -2,7 +2,7 @@
 
 from attentiond.color import NAMED
 from attentiond.config import Config
-from attentiond.geometry import Direction, View, clamp
+from attentiond.geometry import Direction, View, clamp, wrap_deg
 from attentiond.interaction.goals import ANY_OBJECT, Goal
 from attentiond.interaction.look import SCAN_S, Look
 from attentiond.interaction.schema import CLEAR_OF_DEG, Cue
@@ -71,7 +71,7 @@ class Following:
         if self._look and self._scanning and held_s < SCAN_S and not self._revealed(best, memory):
             if (aim := _clear_of_things(self._look.focus.direction, memory)) != self._look.focus.direction:
                 self._look = Look(Focus(Kind.PLACE, aim, None, reason), t)
-        elif doubts and can_scan and onward and self._config.head.reaches(onward):
+        elif doubts and can_scan and onward and self._config.head.reaches(memory.view.base.from_room(onward)):
             self._look = Look(Focus(Kind.PLACE, _clear_of_things(onward, memory), None, reason), t)
             self._scanning, self._scans, self._scanned_t = True, self._scans + 1, t
         elif best.confidence < guess.nothing:
@@ -126,7 +126,7 @@ def _to_see(place: Direction, view: View, here: Direction) -> Direction:
     """An aim that brings a place well into view. It stops short, and stays high, where things seldom are."""
     across_deg, down_deg = (share * half for share, half in zip(SHORT_SHARES, view.half_fov_deg, strict=True))
     aside_deg, up_deg = (
-        here.azimuth_deg - place.azimuth_deg,
+        wrap_deg(here.azimuth_deg - place.azimuth_deg),
         max(here.elevation_deg, CLEAR_OF_DEG) - place.elevation_deg,
     )
     return place.moved(clamp(aside_deg, -across_deg, across_deg), clamp(up_deg, -down_deg, down_deg))

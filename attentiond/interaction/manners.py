@@ -57,7 +57,8 @@ class Manners:
         pan, tilt = self._config.head.pan, self._config.head.tilt
         elevation_deg = clamp(DROOPS_DEG if self.mode == "sleep" else 0.0, tilt.min_deg, tilt.max_deg)
         direction = Direction(clamp(0.0, pan.min_deg, pan.max_deg), elevation_deg)
-        return Goal(Focus(Kind.COMMAND, direction, None, "asleep" if self.mode == "sleep" else "idle"), absorption=0.0)
+        reason = "asleep" if self.mode == "sleep" else "idle"
+        return Goal(Focus(Kind.COMMAND, direction, None, reason, on_base=True), absorption=0.0)
 
     def set_mode(self, mode: Mode, person: int | None) -> None:
         self.mode, self._kept = mode, person or (self.partner if mode == "stay_on_partner" else None)

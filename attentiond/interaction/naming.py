@@ -2,7 +2,7 @@
 
 from attentiond.commands import LookAt, SetLabel
 from attentiond.errors import AttentiondError, suggest
-from attentiond.geometry import Box, Direction
+from attentiond.geometry import BasePose, Box, Direction
 from attentiond.messages.intentions import Focus, Kind, Label
 from attentiond.messages.memories import Person, Thing, WorkingMemory
 from attentiond.motion.selection import describe
@@ -28,7 +28,7 @@ class Names:
         self._regions = {region.name.casefold(): Label(region.name, region) for region in regions}
         self._labels: dict[str, Label] = {}
 
-    def resolve(self, command: LookAt, memory: WorkingMemory | None, gaze: Direction) -> Focus:
+    def resolve(self, command: LookAt, memory: WorkingMemory | None, gaze: Direction, base: BasePose) -> Focus:
         """An angle that the command leaves out stays as the gaze has it."""
         meant = command.id if command.name is None else self._named(command.name)
         if isinstance(meant, int):
@@ -39,10 +39,11 @@ class Names:
                 raise AttentiondError(f"{meant.name!r} is a box in the picture, and no picture has come yet")
             direction = meant.center(memory.view if memory else None)
             return Focus(Kind.COMMAND, direction, None, f"told to look at {meant.name}")
+        gaze = base.from_room(gaze)
         azimuth_deg = gaze.azimuth_deg if command.azimuth_deg is None else command.azimuth_deg
         elevation_deg = gaze.elevation_deg if command.elevation_deg is None else command.elevation_deg
         direction = Direction.of(command.position_m) if command.position_m else Direction(azimuth_deg, elevation_deg)
-        return Focus(Kind.COMMAND, direction, None, "told to look there")
+        return Focus(Kind.COMMAND, base.to_room(direction), None, "told to look there")
 
     def label(self, command: SetLabel, memory: WorkingMemory | None) -> Label:
         name, key = command.name, command.name.casefold()

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from attentiond.config import Config
-from attentiond.geometry import Direction
+from attentiond.geometry import Direction, wrap_deg
 from attentiond.interaction.state_machine import Evidence
 from attentiond.interaction.tables import Emission
 from attentiond.memory.deixis import Candidates, follow, likely_range_m
@@ -96,7 +96,7 @@ def evidence_of(person: Person, t: float, cue: Cue | None, follows: bool) -> Evi
 def predicted_response(partner: Person, thing: Thing, memory: WorkingMemory, config: Config) -> float:
     """The chance that, were the robot to look at a thing, the partner would be seen to look at it too."""
     direction = thing.course.direction
-    if not config.head.reaches(direction):
+    if not config.head.reaches(memory.view.base.from_room(direction)):
         return 0.0
     from_face_deg = direction.angle_to(partner.course.direction)
     to_thing = unit(direction.vector() * likely_range_m(thing) - partner.face_m)
@@ -121,4 +121,4 @@ def best_to_share(partner: Person, memory: WorkingMemory, config: Config, tried:
 
 def _in_view_from(aim: Direction, partner: Person, memory: WorkingMemory) -> bool:
     angles = zip(aim, partner.course.direction, memory.view.half_fov_deg, strict=True)
-    return all(abs(there - face) < 0.85 * half_deg for there, face, half_deg in angles)
+    return all(abs(wrap_deg(there - face)) < 0.85 * half_deg for there, face, half_deg in angles)

@@ -16,7 +16,8 @@ from attentiond.arrays import Array
 from attentiond.geometry import TYPICAL_DISTANCE_M, Direction
 from attentiond.memory import grid
 from attentiond.messages.memories import EgocentricMap, Referent, Thing, WorkingMemory
-from attentiond.ray import Ray
+from attentiond.messages.percepts import ProtoObject
+from attentiond.ray import Ray, unit
 
 RANGES_M = np.geomspace(0.5, 7.0, 28)
 USUAL_SIZE_M, LOG_SIZE_SIGMA = 0.14, 0.38
@@ -59,12 +60,12 @@ def _candidates(memory: WorkingMemory) -> Iterator[Candidate]:
     for region in memory.regions:
         referent = Referent("place", None, region.name, region.center(memory.view), 0.0)
         if region.position_m:
-            yield Candidate(referent, 1.0, math.hypot(*region.position_m), KNOWN_LOG_RANGE_SIGMA)
+            yield Candidate(referent, 1.0, math.hypot(*region.offset_m(memory.view)), KNOWN_LOG_RANGE_SIGMA)
         else:
             yield Candidate(referent, 1.0, TYPICAL_DISTANCE_M, 2 * LOG_SIZE_SIGMA)
 
 
-def likely_range_m(thing: Thing) -> float:
+def likely_range_m(thing: Thing | ProtoObject) -> float:
     return USUAL_SIZE_M / math.radians(max(thing.size_deg))
 
 
@@ -78,6 +79,10 @@ class Candidates:
         units = np.reshape([candidate.referent.direction.vector() for candidate in candidates], (-1, 1, 3))
         weights, ranges_m, sigmas = np.reshape([candidate[1:] for candidate in candidates], (-1, 3)).T[..., None]
         self.points_m = units * RANGES_M[:, None]
+        if (view := memory.view).position_m.any():  # a thing lies along the camera's ray, and not the origin's
+            for points_m, thing in zip(self.points_m, memory.things, strict=False):
+                ray = unit(view.point_in(thing.course.direction) - view.position_m)
+                points_m[:] = view.position_m + ray * RANGES_M[:, None]
         likely = np.exp(-0.5 * (np.log(RANGES_M / ranges_m) / sigmas) ** 2)
         step = math.log(RANGES_M[1] / RANGES_M[0])
         likely *= _above(self.points_m, memory.map.gist.floor_m)

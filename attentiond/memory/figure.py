@@ -31,7 +31,7 @@ SKIN_HUE_DEG, MAX_SKIN_SATURATION = 28.0, 0.2
 
 def offset_m(person: Person, direction: Direction) -> tuple[float, float]:
     """How far to the side of the face, and how far below it, a direction passes the person."""
-    face = person.course.direction
+    face = person.seen_at
     aside_deg = min(abs(wrap_deg(direction.azimuth_deg - face.azimuth_deg)), 80.0)
     level_m = person.rough_distance_m * math.cos(math.radians(face.elevation_deg))
     slopes = (math.tan(math.radians(min(max(each.elevation_deg, -80), 80))) for each in (face, direction))
@@ -45,15 +45,12 @@ def gestures_at(person: Person, direction: Direction, arms_out: bool = True) -> 
     return aside < aside_m and -above_m < below < TO_THE_FLOOR_M
 
 
-def cells(person: Person, aside_m: float, from_m: float, to_m: float) -> tuple[slice, slice]:
+def cells(person: Person, aside_m: float, from_m: float, to_m: float) -> tuple[slice, Array]:
     """The map's rows and columns within `aside_m` of the body's axis, between two depths below the face."""
-    face, level_m = person.course.direction, person.rough_distance_m
+    face, level_m = person.seen_at, person.rough_distance_m
     aside_deg, top_deg, bottom_deg = (math.degrees(math.atan2(m, level_m)) for m in (aside_m, from_m, to_m))
-    (top, left), (bottom, right) = (
-        grid.cell_of(face.moved(aside_deg, -top_deg)),
-        grid.cell_of(face.moved(-aside_deg, -bottom_deg)),
-    )
-    return slice(bottom, top + 1), slice(right, left + 1)
+    (top, _), (bottom, _) = grid.cell_of(face.moved(0.0, -top_deg)), grid.cell_of(face.moved(0.0, -bottom_deg))
+    return slice(bottom, top + 1), grid.columns_near(face.azimuth_deg, aside_deg)
 
 
 def silhouettes(people: Iterable[Person]) -> Array:

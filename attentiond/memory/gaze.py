@@ -56,7 +56,16 @@ class GazeFilter:
         direction = (math.cos(pitch) * math.cos(yaw), math.cos(pitch) * math.sin(yaw), math.sin(pitch)) @ axes
         across_deg = min(self._sigma_deg, MAX_ACROSS_SIGMA_DEG)
         along_deg = max(self._sigma_deg, ALONG_SIGMA_GROWTH * math.hypot(yaw_deg, pitch_deg))
-        self.ray = Ray("gaze", t, since_t, face_m, direction, across_deg, min(along_deg, MAX_ALONG_SIGMA_DEG))
+        self.ray = Ray(
+            "gaze",
+            t,
+            since_t,
+            face_m,
+            direction,
+            across_deg,
+            min(along_deg, MAX_ALONG_SIGMA_DEG),
+            tuple(view.position_m),
+        )
         ahead, right, up = (axes @ unit(-face_m)).tolist()
         from_robot = yaw_deg - math.degrees(math.atan2(right, ahead)), pitch_deg - math.degrees(math.asin(up))
         steadied = replace(
@@ -121,6 +130,7 @@ class PointingFilter:
             np.array(pointing.direction),
             math.hypot(pointing.across_sigma_deg, AIM_SIGMA_DEG),
             ALONG_CAUTION * pointing.along_sigma_deg,
+            pointing.camera_m,
         )
         if old is None or t - old.t > POINTING_FADES_S or not _agree(old, new):
             self._ray, self._readings = new, 1

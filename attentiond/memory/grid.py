@@ -32,6 +32,12 @@ def cells_of(points_m: Array) -> tuple[Array, Array]:
     return rows.astype(np.intp), ((np.degrees(np.arctan2(y, x)) + 180) // CELL_DEG).astype(np.intp) % SHAPE[1]
 
 
+def columns_near(azimuth_deg: float, aside_deg: float) -> Array:
+    """Those that reach to within an angle of an azimuth, round the back too."""
+    right, left = (math.floor((azimuth_deg + 180 + side * aside_deg) / CELL_DEG) for side in (-1, 1))
+    return np.arange(right, left + 1) % SHAPE[1]
+
+
 def direction_of(row: int, column: int) -> Direction:
     return Direction(float(AZIMUTHS_DEG[column]), float(ELEVATIONS_DEG[row]))
 
@@ -57,6 +63,14 @@ def centroid(layer: Array, near: Direction, radius_deg: float) -> tuple[Directio
 def cells_in(view: View) -> Array:
     """The cells that a view shows, one a row: row, column, and the pixel's x and y as shares of the picture."""
     origin = view.position_m / TYPICAL_DISTANCE_M
+    if view.lens:
+        rays = (UNIT_VECTORS.reshape(-1, 3) - origin) @ view.rotation
+        corners = view.rays(np.array((0, view.width) * 2), np.repeat((0, view.height), 2)) @ view.rotation[:, 0]
+        (near,) = np.nonzero(rays[:, 0] > corners.min() - math.hypot(*origin))
+        shares = 0.5 + view.lens.places(rays[near]) * view.focal_px / (view.width, view.height)
+        cells = np.column_stack((*np.divmod(near, SHAPE[1]), shares)).astype(np.float32)
+        shown: Array = cells[((shares >= 0) & (shares < 1)).all(1)]
+        return shown
     return _project(UNIT_VECTORS, view.rotation, origin, view.focal_px / view.width, view.focal_px / view.height)
 
 

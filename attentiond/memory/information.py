@@ -34,18 +34,18 @@ def most_informative_view(
         grid.SHAPE
     )
     reachable = _within(grid.ELEVATIONS_DEG, head.tilt.min_deg, head.tilt.max_deg)[:, None] & _within(
-        grid.AZIMUTHS_DEG, head.pan.min_deg, head.pan.max_deg
+        grid.azimuths_from(view.base.yaw_deg), head.pan.min_deg, head.pan.max_deg
     )
     worth = covered * (1 - TURN_COST * turn_deg) * (reachable & (turn_deg >= MIN_TURN_DEG))
     row, column = divmod(int(worth.argmax()), grid.SHAPE[1])
     if worth[row, column] <= 0:
         return gaze, 0.0
-    azimuth, elevation = grid.direction_of(row, column)
+    azimuth, elevation = view.base.from_room(grid.direction_of(row, column))
     pan, tilt = (
         clamp(azimuth, head.pan.min_deg, head.pan.max_deg),
         clamp(elevation, head.tilt.min_deg, head.tilt.max_deg),
     )
-    return Direction(pan, tilt), float(worth[row, column])
+    return view.base.to_room(Direction(pan, tilt)), float(worth[row, column])
 
 
 def _within(centers_deg: Array, low_deg: float, high_deg: float) -> Array:

@@ -18,6 +18,8 @@ from attentiond.memory import grid
 PRIOR = 0.3
 """The chance that a direction which was never seen holds something."""
 FORGET_S = 60.0
+FORGET_M = 0.5
+"""Of driving. With no range to move it by, what the map held from elsewhere is soon worth another look."""
 MISSED = 0.3
 """The chance that a thing gives no proto-object in one frame."""
 MISSED_IN_BLUR = 0.85
@@ -49,8 +51,8 @@ class OccupancyFilter:
         self.unseen = frozen(np.ones(grid.SHAPE, np.float32))
         self._t: float | None = None
 
-    def update(self, t: float, cells: Array, blobs: Sequence[Blob], sharp: bool = True) -> None:
-        kept = math.exp(-(0.0 if self._t is None else t - self._t) / FORGET_S)
+    def update(self, t: float, cells: Array, blobs: Sequence[Blob], sharp: bool = True, driven_m: float = 0.0) -> None:
+        kept = math.exp(-(0.0 if self._t is None else t - self._t) / FORGET_S - driven_m / FORGET_M)
         self._t = t
         occupancy = self.occupancy * kept + (1 - kept) * PRIOR / len(grid.RANGES_M)
         saliency = self.saliency * kept

@@ -43,6 +43,7 @@ class _Record:
     """In which they were last sighted."""
     filter: CourseFilter
     distance_m: float | None = None
+    """From the origin, as the direction is. A sighting's is from the camera."""
     clothes: Color | None = None
     sightings: int = 0
     missing_s: float = 0.0
@@ -60,6 +61,10 @@ class _Record:
     @property
     def rough_distance_m(self) -> float:
         return self.distance_m or FACE_BOX_M * self.view.focal_px / self.sighting.face.box.w
+
+    def range_m(self, view: View) -> float | None:
+        """From a camera."""
+        return self.distance_m and math.dist(self.filter.course.direction.vector() * self.distance_m, view.position_m)
 
 
 class People:
@@ -93,6 +98,13 @@ class People:
         self._forget(t)
         return news
 
+    def leave_behind(self, step_m: Array) -> None:
+        """The robot has driven this far, and everybody has stayed where they were."""
+        for record in self._records:
+            face_m = record.filter.course.direction.vector() * record.rough_distance_m - step_m
+            record.filter.displace(Direction.of(face_m))
+            record.distance_m = record.distance_m and math.hypot(*face_m)
+
     def label(self, target: int | None, name: str) -> None:
         """A name goes to one person only."""
         for record in self._records:
@@ -121,6 +133,7 @@ class People:
                         novelty=inhibition.novelty_of_person(record.id),
                         alive=record.alive,
                         attention=Attention(),
+                        apparent=_apparent(record, view),
                     )
                 )
         return tuple(people)
@@ -153,8 +166,9 @@ class People:
 def _absorb(record: _Record, t: float, view: View, sighting: PersonSighting) -> None:
     if sighting.distance_m is not None:
         share = -math.expm1(-(t - record.filter.course.t) / DISTANCE_SMOOTHING_S)
-        known = record.distance_m or sighting.distance_m
-        record.distance_m = known * (sighting.distance_m / known) ** share
+        distance_m = math.hypot(*view.locate(*sighting.face.box.center, sighting.distance_m))
+        known = record.distance_m or distance_m
+        record.distance_m = known * (distance_m / known) ** share
     if sighting.clothes is not None:
         # Slowly, because hands and held things pass in front of the chest.
         share = max(1 / (record.sightings + 1), 0.08)
@@ -164,7 +178,7 @@ def _absorb(record: _Record, t: float, view: View, sighting: PersonSighting) -> 
         record.alive, record.frozen_s = True, 0.0
     elif sighting.stirred is not None:
         record.frozen_s += min(t - record.filter.course.t, 0.5)
-    record.filter.update(t, view.direction_of(*sighting.face.box.center, record.distance_m))
+    record.filter.update(t, view.direction_of(*sighting.face.box.center, record.range_m(view)))
     record.sighting, record.view, record.missing_s = sighting, view, 0.0
     record.sightings += 1
 
@@ -193,14 +207,21 @@ def _mismatch(record: _Record, t: float, view: View, sighting: PersonSighting) -
 def _should_be_seen(record: _Record, t: float, view: View) -> bool:
     """False only if it is the camera that turned away. Somebody who walks out of the picture is missed."""
     direction, margin_px = record.filter.course.at(t), EDGE_MARGIN * view.width
-    return view.turn_from(record.view) < 2.0 or view.shows(view.pixel_of(direction, record.distance_m), margin_px)
+    unmoved = view.turn_from(record.view) < 2.0 and view.travel_from(record.view) < 0.05
+    return unmoved or view.shows(view.pixel_of(direction, record.range_m(view)), margin_px)
 
 
 def _box(record: _Record, t: float, view: View) -> Box | None:
     box = record.sighting.face.box
     if record.filter.course.t == t:
         return box
-    return view.box_of(record.filter.course.at(t), record.view.size_deg(box), record.distance_m)
+    return view.box_of(record.filter.course.at(t), record.view.size_deg(box), record.range_m(view))
+
+
+def _apparent(record: _Record, view: View) -> Direction | None:
+    if not (record.distance_m and view.position_m.any()):
+        return None
+    return view.apparent(record.filter.course.direction.vector() * record.distance_m)
 
 
 def _prominence(record: _Record) -> float:
@@ -214,7 +235,7 @@ def _prominence(record: _Record) -> float:
 
 def _stirring(record: _Record, motion: Array) -> float:
     """Whether anything moves down the line from the face to the waist."""
-    face = record.filter.course.direction
+    face = _apparent(record, record.view) or record.filter.course.direction
     waist = Direction(face.azimuth_deg, face.elevation_deg - math.degrees(0.6 / record.rough_distance_m))
-    (top, column), (bottom, _) = grid.cell_of(face), grid.cell_of(waist)
-    return float(motion[bottom : top + 1, max(column - 1, 0) : column + 2].max())
+    (top, _), (bottom, _) = grid.cell_of(face), grid.cell_of(waist)
+    return float(motion[bottom : top + 1, grid.columns_near(face.azimuth_deg, grid.CELL_DEG)].max())

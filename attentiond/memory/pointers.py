@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from attentiond.arrays import Array
 from attentiond.color import Color
 from attentiond.course import Course, CourseFilter
-from attentiond.geometry import Box, Direction, View
+from attentiond.geometry import Box, Direction, View, clamp
 from attentiond.memory import grid
+from attentiond.memory.deixis import likely_range_m
 from attentiond.memory.inhibition import Inhibition
 from attentiond.messages.intentions import Focus
 from attentiond.messages.memories import Thing
@@ -42,6 +43,8 @@ MOVES = 0.15
 """The motion feature above which a proto-object is taken to be on its way somewhere."""
 PATCH_SIGMA_DEG = 0.4
 FIXATED_DEG = 3.0
+LIKELY_RANGES_M = 1.0, 4.0
+"""What seems nearer than this by its size is mostly furniture, and what seems farther is a small thing."""
 
 
 @dataclass(slots=True, eq=False)
@@ -130,6 +133,17 @@ class Pointers:
     def disown(self, is_theirs: Callable[[ProtoObject], bool]) -> None:
         """Forget the things that turn out to be somebody's skin or clothes."""
         self._records = [record for record in self._records if record.label or not is_theirs(record.patch)]
+
+    def leave_behind(self, step_m: Array) -> None:
+        """The robot has driven this far. Only a thing's size tells how far away it is, and so how much it shifts."""
+        for record in self._records:
+            range_m = clamp(likely_range_m(record.patch), *LIKELY_RANGES_M)
+            point_m = record.course.direction.vector() * range_m - step_m
+            nearer, (across_deg, down_deg) = range_m / max(math.hypot(*point_m), 0.1), record.patch.size_deg
+            record.course = replace(record.course, direction=Direction.of(point_m))
+            record.patch = replace(record.patch, size_deg=(min(across_deg * nearer, 90), min(down_deg * nearer, 90)))
+            if record.filter:
+                record.filter.displace(record.course.direction)
 
     def follow(self, t: float, view: View, followed: Sequence[tuple[int, Box]]) -> None:
         """Take in where covert tracking found the things that move."""

@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from attentiond.bodies.body import Body, Hand
-from attentiond.geometry import Direction
+from attentiond.geometry import Direction, View
 from attentiond.memory.deixis import Candidates, follow
 from attentiond.memory.engagement import EngagementFilter, attends
 from attentiond.memory.figure import may_be_worn, moves_arms
@@ -61,7 +63,9 @@ class Reader:
             self._pointing.update(t, sighting.body.pointing)
         raised = self._body is not None and any(hand.raised for hand in self._body[1].hands)
         things = memory.things if raised else ()
-        holding = self._held(t, [one for one in things if not may_be_worn(person, one.course.direction, one.color)])
+        holding = self._held(
+            t, memory.view, [one for one in things if not may_be_worn(person, one.course.direction, one.color)]
+        )
         gaze, pointing = self._gaze.ray, None if self._holding else self._pointing.steady(t)
         contact = attends(self._gaze.eye_contact, sighting.face)
         if contact > 0.5:
@@ -92,12 +96,12 @@ class Reader:
         )
         return self.attention
 
-    def _held(self, t: float, things: Sequence[Thing]) -> Referent | None:
+    def _held(self, t: float, view: View, things: Sequence[Thing]) -> Referent | None:
         """The thing in a raised hand, once it has been held still for a moment."""
         held_id = self._holding[0] if self._holding else None
         body = self._body[1] if self._body and t - self._body[0] < HAND_FADES_S else None
         grips = [
-            (_grip(thing, hand, body, t, thing.id == held_id), thing)
+            (_grip(thing, hand, body, view, t, thing.id == held_id), thing)
             for hand in (body.hands if body else ())
             if body and hand.raised
             for thing in things
@@ -113,11 +117,11 @@ class Reader:
         return Referent("object", thing.id, thing.name, thing.course.direction, min(score, 1.0))
 
 
-def _grip(thing: Thing, hand: Hand, body: Body, t: float, already: bool) -> float:
+def _grip(thing: Thing, hand: Hand, body: Body, view: View, t: float, already: bool) -> float:
     """How surely a thing is in a hand, or 0."""
     if thing.conspicuity < HELD_CONSPICUITY or t - thing.course.t > STALE_S:
         return 0.0
-    palm, m_per_deg = Direction.of(hand.center_m), math.radians(math.hypot(*hand.center_m))
+    palm, m_per_deg = view.apparent(np.array(hand.center_m)), math.radians(math.hypot(*hand.center_m))
     apart_m = palm.angle_to(thing.course.direction) * m_per_deg
     if apart_m > IN_HAND_M:
         return 0.0

@@ -54,6 +54,8 @@ class Focus:
     target: int | None
     """The id of a person or thing. The gaze follows it for as long as memory knows it."""
     reason: str
+    on_base: bool = False
+    """Whether the direction is a posture, which turns with the base, and not a place in the room."""
 
     def is_like(self, other: "Focus | None") -> bool:
         """Whether it asks for the same look. A target's direction changes as it moves, and that is no news."""

@@ -110,6 +110,13 @@ class Person:
     alive: bool
     """Whether the face has been seen to stir. Until then it may be a picture."""
     attention: Attention
+    apparent: Direction | None = None
+    """Only for a camera that sits off the origin."""
+
+    @property
+    def seen_at(self) -> Direction:
+        """The face's direction among those of patches, motion and things, whose range is unknown."""
+        return self.apparent or self.course.direction
 
     @property
     def face_m(self) -> Array:
