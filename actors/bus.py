@@ -1,122 +1,150 @@
 """The ZeroMQ bus: publishes what the actors say, and takes clients' commands. Its sockets live on the trio thread."""
 
-import socket
+import math
 import time
 import uuid
+from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, Self
 
 import msgpack
 import trio
 import zmq
 
+from actors.rate import RateLimit
+from actors.sockets import Sockets
+from actors.supervisor import mishap_of
 from actors.wiring import Listener
-from attentiond.client import Socket, readable
-from attentiond.commands import Command, State, Status, parse_command
-from attentiond.config import BusConfig
+from attentiond.bus_config import BusConfig
+from attentiond.client import readable
+from attentiond.commands import Command, State, Status, Stop, parse_command
 from attentiond.devices import Clock
 from attentiond.errors import AttentiondError
-from attentiond.messages.control import Health, Reply, Request
-from attentiond.protocol import MAX_COMMAND_BYTES
+from attentiond.messages.control import Health, Mishap, Reply, Request
 from attentiond.topics import Fields, Topics, health_fields
 
-LINGER_MS = 50
-COMMAND_PAUSE_S = 0.001
-"""Between two commands, so that no flood of them can take the processor from the loop."""
+COMMANDS_PER_S, BURST = 1000, 500
+"""From each connection. One that waits for each reply is paced, and stays below it."""
+FLOOD_PER_S = 100
+"""More refusals than this are no longer somebody's slip."""
+BUSY_S, PAUSE_S = 0.0005, 0.001
+"""Commands are taken for so long, and then not for so long: no flood can take the processor from the loop."""
+MAX_FRAMES = 16
+"""Of one message: the command, and an address for each proxy on its way."""
+COMPLAIN_EVERY_S = 1.0
 
 
 class Bus:
     def __init__(self, config: BusConfig) -> None:
-        self._context = zmq.Context[Socket]()
-        try:
-            self._publisher = self._bind(zmq.PUB, config.publish, "bus.publish")
-            self._router = self._bind(zmq.ROUTER, config.command, "bus.command")
-        except BaseException:
-            self._context.destroy(linger=0)
-            raise
+        self._sockets = Sockets(config)
+        self._publisher, self._router = self._sockets.publisher, self._sockets.router
+        self._publisher.set(zmq.XPUB_NODROP, 1)
         self.publish_address = self._publisher.getsockopt_string(zmq.LAST_ENDPOINT)
         self.command_address = self._router.getsockopt_string(zmq.LAST_ENDPOINT)
         self.taps: list[Callable[[str, Fields], None]] = []
         """Each gets every topic and map that is published, and must return at once."""
+        self.handlers: dict[type[Command], Callable[[Any], Fields | None]] = {State: self._state}
+        """Commands that no actor hears. A handler returns the reply's fields at once, or raises AttentiondError."""
+        self.outcomes = Counter(accepted=0, refused=0)
         self._topics = Topics()
         self._newest: dict[str, Fields] = {}
         self._run_id = uuid.uuid4().hex[:12]
         self._wait = trio.CancelScope()
-        self.handlers: dict[type[Command], Callable[[Any], Fields | None]] = {State: self._state}
-        """Commands that no actor hears. A handler returns the reply's fields at once, or raises AttentiondError."""
+        self._post: Listener = lambda message: None
+        self._commands, self._refusals = RateLimit(COMMANDS_PER_S, BURST), RateLimit(FLOOD_PER_S, FLOOD_PER_S)
+        self._complained_t: dict[str, float] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._context.destroy(linger=LINGER_MS)
+        self._sockets.close()
 
     def hear(self, clock: Clock, message: object) -> None:
-        if isinstance(message, Reply):
-            self._answer(message.envelope, {"ok": False, "error": message.error} if message.error else {"ok": True})
+        if isinstance(message, Reply) and message.envelope:
+            self._answer(message.envelope, error=message.error)
             # A send can swallow the edge that the reader waits for, so make it look again.
             self._wait.cancel()
         for topic, fields in self._topics.of(message):
             fields |= {"t_unix": time.time() - clock() + fields["t"], "run_id": self._run_id}
+            self._publish(topic.encode(), msgpack.packb(fields))
             self._newest[topic] = fields
             for tap in self.taps:
                 tap(topic, fields)
-            # A PUB socket never blocks: it drops what a slow subscriber has no room for.
-            self._publisher.send(topic.encode(), zmq.SNDMORE)
-            self._publisher.send(msgpack.packb(fields))
 
     async def serve(self, post: Listener, health: Callable[[], Health]) -> None:
+        """ZeroMQ takes one command from each connection in turn, so no client's backlog delays another's `stop`."""
+        self._post = post
         self.handlers[Status] = lambda _: {"run_id": self._run_id, **health_fields(health())}
         while True:
             with trio.CancelScope() as self._wait:
                 await readable(self._router)
-            with suppress(zmq.Again):
-                self._take(self._router.recv_multipart(zmq.NOBLOCK), post)
-                await trio.sleep(COMMAND_PAUSE_S)
+            until = time.monotonic() + BUSY_S
+            while time.monotonic() < until and (frames := await self._receive()):
+                if self._take(frames):
+                    await trio.lowlevel.checkpoint()
+            await trio.sleep(PAUSE_S)
 
-    def _take(self, frames: list[bytes], post: Listener) -> None:
+    def _publish(self, topic: bytes, payload: bytes) -> None:
+        try:
+            self._publisher.send(topic, zmq.SNDMORE | zmq.NOBLOCK)
+        except zmq.Again:
+            # A subscriber has no room. Once a message has been dropped for it, it is passed over until it has.
+            self._publisher.set(zmq.XPUB_NODROP, 0)
+            self._publisher.send_multipart((topic, payload))
+            self._publisher.set(zmq.XPUB_NODROP, 1)
+            self._complain("a subscriber does not keep up, and loses messages")
+        else:
+            self._publisher.send(payload, zmq.NOBLOCK)
+
+    async def _receive(self) -> list[bytes]:
+        """The next message if there is one, cut off after one frame too many."""
+        try:
+            frames = [self._router.recv(zmq.NOBLOCK)]
+        except zmq.Again:
+            return []
+        while self._router.get(zmq.RCVMORE):
+            frame = self._router.recv(zmq.NOBLOCK)
+            if len(frames) <= MAX_FRAMES:
+                frames.append(frame)
+            else:
+                await trio.lowlevel.checkpoint()
+        return frames
+
+    def _take(self, frames: list[bytes]) -> bool:
+        """Answer a command, or else pass it on to the actors and return True."""
         # A REQ socket puts an empty frame after its identity. A DEALER may not.
         body = frames.index(b"", 1, -1) + 1 if b"" in frames[1:-1] else 1
         envelope = tuple(frames[:body])
         try:
-            if len(frames) != body + 1:
-                raise AttentiondError(f"a command must be one frame, not {len(frames) - body}")
+            if len(frames) != body + 1 or len(frames) > MAX_FRAMES:
+                raise AttentiondError("a command must be one frame")
             command = parse_command(frames[body])
-            if handler := self.handlers.get(type(command)):
-                self._answer(envelope, {"ok": True, **(handler(command) or {})})
-            else:
-                post(Request(envelope, command))
+            if not (isinstance(command, Stop) or self._commands.allows(time.monotonic(), frames[0])):
+                raise AttentiondError(f"a client may send {COMMANDS_PER_S} commands a second: this one was too many")
+            if type(command) not in self.handlers:
+                self._post(Request(envelope, command))
+                return True
+            self._answer(envelope, self.handlers[type(command)](command))
         except AttentiondError as error:
-            self._answer(envelope, {"ok": False, "error": str(error)})
+            self._answer(envelope, error=str(error))
+        except Exception as error:  # the bus must be there for the next command, which may be a stop
+            self._answer(envelope, error="the daemon failed on this command: see its log")
+            self._post(mishap_of("the bus", error))
+        return False
 
     def _state(self, command: State) -> Fields:
         return {"topics": self._newest}
 
-    def _answer(self, envelope: tuple[bytes, ...], reply: Fields) -> None:
+    def _answer(self, envelope: tuple[bytes, ...], fields: Fields | None = None, error: str | None = None) -> None:
+        """A ROUTER never blocks: it drops what is for a client that has gone, or does not read."""
+        reply = {"ok": False, "error": error} if error else {"ok": True, **(fields or {})}
         self._router.send_multipart([*envelope, msgpack.packb(reply)])
+        self.outcomes["refused" if error else "accepted"] += 1
+        if error and not self._refusals.allows(time.monotonic()):
+            self._complain("a client floods the bus with commands that are refused")
 
-    def _bind(self, kind: int, address: str, key: str) -> Socket:
-        bound = self._context.socket(kind)
-        bound.ipv6 = "[" in address
-        # Far above the limit a sender is cut off. Nearer to it, it is told why.
-        bound.maxmsgsize = 16 * MAX_COMMAND_BYTES
-        bound.rcvhwm = 32
-        problem = _taken(Path(address.removeprefix("ipc://"))) if address.startswith("ipc://") else None
-        try:
-            if problem is None:
-                bound.bind(address)
-                return bound
-        except zmq.ZMQError as error:
-            problem = zmq.strerror(error.errno or 0)
-        bound.close(linger=0)
-        raise AttentiondError(f"cannot bind {key} to {address}: {problem}")
-
-
-def _taken(path: Path) -> str | None:
-    """ZeroMQ deletes whatever is at an ipc path, so look first."""
-    if not path.is_socket():
-        return "a file is there" if path.exists() else None
-    with socket.socket(socket.AF_UNIX) as probe:
-        return "Address already in use" if probe.connect_ex(str(path)) == 0 else None
+    def _complain(self, words: str) -> None:
+        if (now := time.monotonic()) - self._complained_t.get(words, -math.inf) >= COMPLAIN_EVERY_S:
+            self._complained_t[words] = now
+            self._post(Mishap("a client", words))

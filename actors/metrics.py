@@ -1,6 +1,6 @@
 """Deadlines, latencies and drops, in Prometheus's text format."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
@@ -29,7 +29,8 @@ class Metrics(Collector):
             return Histogram(name, about, labels, "attentiond", unit="seconds", registry=registry, buckets=buckets_s)
 
         self.tick_lateness = histogram("motor_tick_lateness", "How long after its time a servo tick began", LATENESS_S)
-        self.commands = Counter("commands", "Clients' commands", ["outcome"], "attentiond", registry=registry)
+        self.commands: Mapping[str, int] = {}
+        """The bus's count of each outcome."""
         self._mishaps = Counter("mishaps", "Passing faults", ["part"], "attentiond", registry=registry)
         self._gaps = histogram("decision_gap", "From one fixation decision to the next", GAPS_S)
         latency = histogram("latency", "From a capture to what was made of it", LATENCY_S, "result")
@@ -65,3 +66,7 @@ class Metrics(Collector):
             (CounterMetricFamily, "restarts", "Parts that raised and were set going again", health.restarts),
         ):
             yield family(f"attentiond_{name}", about, value=value)
+        commands = CounterMetricFamily("attentiond_commands", "Clients' commands", labels=["outcome"])
+        for outcome, count in self.commands.items():
+            commands.add_metric([outcome], count)
+        yield commands

@@ -10,6 +10,7 @@ from attentiond.messages.control import Health, Mishap
 from attentiond.messages.intentions import JointAttention, SearchNews
 from attentiond.messages.memories import Presence
 from attentiond.messages.movements import Fixation, Mode
+from attentiond.redaction import redacted
 
 log = structlog.get_logger()
 
@@ -36,7 +37,8 @@ class Narrator:
                 log.info(f"search for {message.color}: {message.event.replace('_', ' ')}", t=round(t, 2))
             case Mishap(words=words, error=Exception() as error) if words not in self._traced:
                 self._traced.add(words)  # once, since a part that fails on every frame would fill the disk
-                log.warning(f"{message.part} raised", exception="".join(traceback.format_exception(error)).rstrip())
+                trace = redacted("".join(traceback.format_exception(error)).rstrip())
+                log.warning(f"{message.part} raised", exception=trace)
             case Health(t=t, faults=faults):
                 for fault in faults:
                     if fault not in self._faults:

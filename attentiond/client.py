@@ -5,12 +5,14 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Self
 
 import msgpack
 import zmq
 
 from attentiond.errors import AttentiondError, suggest
+from attentiond.keys import read_keys
 from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS, TOPICS
 
 Message = dict[str, Any]
@@ -26,8 +28,16 @@ class Client:
     ...         print(fixation["reason"])
     """
 
-    def __init__(self, publish: str = PUBLISH_ADDRESS, command: str = COMMAND_ADDRESS, timeout_s: float = 2.0) -> None:
+    def __init__(
+        self,
+        publish: str = PUBLISH_ADDRESS,
+        command: str = COMMAND_ADDRESS,
+        timeout_s: float = 2.0,
+        key: str | Path | None = None,
+    ) -> None:
+        """`key` is this client's file from `attentiond keys`, for a daemon that has `bus.keys`."""
         self._publish, self._command, self._timeout_s = publish, command, timeout_s
+        self._keys = read_keys(Path(key), "public_key", "secret_key", "server_key") if key else None
         self._context = zmq.Context[Socket]()
         # Without lingering, a command that nobody took is dropped, and cannot move a robot that starts later.
         self._context.setsockopt(zmq.LINGER, 0)
@@ -68,6 +78,8 @@ class Client:
         socket = self._context.socket(kind)
         socket.ipv6 = "[" in address
         try:
+            if self._keys:
+                socket.curve_publickey, socket.curve_secretkey, socket.curve_serverkey = self._keys
             socket.connect(address)
         except zmq.ZMQError as error:
             socket.close()
@@ -92,7 +104,8 @@ class Client:
 
     def _reply(self, socket: Socket) -> Message:
         if not socket.poll(0):
-            raise AttentiondError(f"no answer from {self._command} in {self._timeout_s:g} s: is the daemon running?")
+            doubt = f"is the daemon running, and does it {'allow this' if self._keys else 'need a'} key?"
+            raise AttentiondError(f"no answer from {self._command} in {self._timeout_s:g} s: {doubt}")
         reply: Message = msgpack.unpackb(socket.recv())
         if not reply["ok"]:
             raise AttentiondError(reply["error"])

@@ -8,12 +8,14 @@ import tempfile
 import urllib.request
 import zipfile
 from dataclasses import dataclass, field
+from http.client import HTTPException
 from pathlib import Path
 from typing import NamedTuple
 
 import platformdirs
 
 from attentiond.errors import AttentiondError
+from attentiond.redaction import without_secrets
 
 
 class Wheel(NamedTuple):
@@ -94,8 +96,11 @@ def _from_hub(url: str, names: list[str]) -> dict[str, bytes]:
     contents = {}
     for name in names:
         print(f"  {name}", file=sys.stderr)
-        with urllib.request.urlopen(f"{url.rstrip('/')}/{name}", timeout=DOWNLOAD_TIMEOUT_S) as response:
-            contents[name] = response.read()
+        try:
+            with urllib.request.urlopen(f"{url.rstrip('/')}/{name}", timeout=DOWNLOAD_TIMEOUT_S) as response:
+                contents[name] = response.read()
+        except (HTTPException, ValueError) as error:  # whose text may quote a password
+            raise AttentiondError(f"cannot download from {without_secrets(url)}: {type(error).__name__}") from None
     return contents
 
 

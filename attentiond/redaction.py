@@ -16,4 +16,4 @@ def without_secrets(source: object) -> str:
 
 def redacted(text: str) -> str:
     """Any text, with each URL in it made fit to be shown. A password may hold spaces and quotes."""
-    return re.sub(r"://(?:.*@)?\S*", lambda url: without_secrets(url[0]), text)
+    return re.sub(r"://(?:.*@)?\S*?(?=[:,']*(?:\s|$))", lambda url: without_secrets(url[0]), text)
