@@ -22,6 +22,8 @@ class AxisConfig(Table):
     max_deg: Azimuth = 90.0
     max_speed_deg_s: Speed = 180.0
     max_acceleration_deg_s2: Acceleration = 1000.0
+    park_deg: Azimuth = 0.0
+    """Where the axis comes to rest when the daemon ends, or as near to that as its limits allow."""
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -35,6 +37,7 @@ class TiltConfig(AxisConfig):
     min_deg: Elevation = -35.0
     max_deg: Elevation = 35.0
     max_speed_deg_s: Speed = 120.0
+    park_deg: Elevation = 0.0
 
 
 class NoTilt(TiltConfig):
@@ -50,6 +53,8 @@ class HeadConfig(Table):
     baud: Annotated[Integer, Field(ge=9600, le=4_500_000)] = 1_000_000
     lag_ms: Annotated[Number, Field(ge=0, le=1000)] = 60.0
     """How far a head on the bus that reports nothing trails its goals."""
+    limp_on_exit: StrictBool = False
+    """Whether to switch the torque off after parking, which drops a heavy head."""
     pan: AxisConfig = Field(default_factory=AxisConfig)
     tilt: TiltConfig = Field(default_factory=TiltConfig)
 

@@ -22,6 +22,8 @@ MAX_DROOP_DEG = 3.0
 RESOLUTION_DEG = 0.3
 """A hobby servo's step. Chasing a smaller error would keep the head from ever resting."""
 LEARNING_RATE = 0.02
+BRAKING_S = 0.02
+"""A servo runs on for about this long. Sent to where it was last seen, it would have to turn back."""
 
 
 class Axis:
@@ -39,13 +41,13 @@ class Axis:
         self._acceleration = 0.0
         self._droop_deg = 0.0
 
-    def saccade_s(self, target_deg: float) -> float:
+    def saccade_s(self, target_deg: float, top_speed_deg_s: float = math.inf) -> float:
         """How long a turn to the target takes: a human pace, unless the limits make it slower."""
         limits = self.limits
         amplitude = abs(clamp(target_deg, limits.min_deg, limits.max_deg) - self.goal_deg)
         return max(
             SACCADE_S + SACCADE_S_PER_DEG * amplitude,
-            PEAK_SPEED * amplitude / limits.max_speed_deg_s,
+            PEAK_SPEED * amplitude / min(limits.max_speed_deg_s, top_speed_deg_s),
             math.sqrt(PEAK_ACCELERATION * amplitude / limits.max_acceleration_deg_s2),
         )
 
@@ -70,8 +72,24 @@ class Axis:
         closing = self._stoppable_deg_s(abs(target_deg - self.goal_deg) + 0.5)
         self._move(clamp(speed, target_deg_s - closing, target_deg_s + closing))
 
-    def halt(self) -> None:
-        self._move(0.0)
+    def hold(self, goal_deg: float) -> None:
+        """Forget the plan, and start from rest here."""
+        self.goal_deg, self.speed_deg_s, self._acceleration = goal_deg, 0.0, 0.0
+
+    def brake(self, position_deg: float) -> None:
+        """Stop as hard as the servo can, by taking the goal back to where it is about to be."""
+        limits, goal_deg = self.limits, self.goal_deg
+        stop_deg = clamp(
+            position_deg + self._droop_deg + self.speed_deg_s * BRAKING_S, *sorted((position_deg, goal_deg))
+        )
+        self.hold(clamp(stop_deg, min(limits.min_deg, goal_deg), max(limits.max_deg, goal_deg)))
+
+    def held_back(self, sent_deg: float) -> None:
+        """The head took another goal than this tick's. Carry on from that, or the axis would leap when it is let go."""
+        speed_deg_s = self.speed_deg_s + (sent_deg - self.goal_deg) / PERIOD_S
+        speed_deg_s = clamp(speed_deg_s, *sorted((0.0, self.speed_deg_s)))
+        self.hold(sent_deg)
+        self.speed_deg_s, self._droop_deg = speed_deg_s, 0.0
 
     def _minimum_jerk_speed(self, gap_deg: float, end_deg_s: float, span_s: float) -> float:
         """The speed, one tick on, along the quintic that closes the gap and ends at `end_deg_s` unaccelerated."""
