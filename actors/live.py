@@ -9,6 +9,7 @@ from functools import partial
 
 import trio
 
+from actors.gliding import park
 from actors.health import FaultSource, HealthMonitor
 from actors.inbox import Inbox
 from actors.metrics import Metrics
@@ -96,6 +97,11 @@ class LiveRunner:
             await self._in_thread(partial(self._read, "the camera", self._camera.frames))
             await trio.sleep(DRAIN_S)
             nursery.cancel_scope.cancel()
+
+    def park(self) -> None:
+        """After `run`, bring real servos slowly to rest. Blocks for up to a few seconds."""
+        if self._servo.config.driver == "dynamixel":
+            park(self._servo, self.clock)
 
     def post(self, message: object) -> None:
         """Hand a message to all who hear it. Only the trio thread may call this."""

@@ -48,6 +48,10 @@ class Devices:
     def _head(self) -> Head | None:
         if self.config.head.driver == "simulated":
             raise AttentiondError("config: head.driver: a simulated head works only in the simulated room")
+        if self.config.head.driver == "dynamixel":
+            from drivers.dynamixel.head import DynamixelHead
+
+            return self._stack.enter_context(closing(DynamixelHead(self.config.head, self._wait)))
         return BusHead(self.config.head) if self.config.head.driver == "bus" else None
 
     def _camera(self, source: int | str) -> Camera:

@@ -81,5 +81,7 @@ def drive(runner: LiveRunner, duration_s: float) -> None:
         while isinstance(cause, BaseExceptionGroup) and len(cause.exceptions) == 1:
             cause = cause.exceptions[0]
         raise cause from None
+    finally:
+        runner.park()  # before the signal's deadline starts, so that only a second signal cuts it short
     if received:  # now that the loop has wound down, let the signal take its usual course
         signal.raise_signal(received[0])

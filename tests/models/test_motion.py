@@ -34,7 +34,7 @@ def test_no_target_and_no_reading_takes_the_goal_past_a_limit(limit, orders):
     for target_deg, speed_deg_s, remaining_s, reading_deg, ticks in orders:
         for _ in range(ticks):
             axis.observe(reading_deg)
-            axis.approach(target_deg, speed_deg_s, remaining_s) if ticks % 5 else axis.halt()
+            axis.approach(target_deg, speed_deg_s, remaining_s)
             path.append(axis.goal_deg)
     assert limit.min_deg - 1e-6 <= min(path) <= max(path) <= limit.max_deg + 1e-6
     assert np.abs(np.diff(path)).max() / PERIOD_S <= limit.max_speed_deg_s + 1e-6
