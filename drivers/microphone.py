@@ -16,24 +16,30 @@ import av
 import numpy as np
 
 from attentiond.arrays import frozen
-from attentiond.devices import AUDIO_BLOCK_S, AUDIO_RATE_HZ, Audio, Clock, Microphone
+from attentiond.devices import AUDIO_BLOCK_S, AUDIO_RATE_HZ, Audio, Clock
 from attentiond.errors import AttentiondError
 from attentiond.microphones import MicrophoneConfig
 from drivers.capture import Captured, Opened, Wanted
 from drivers.soundtrack import Resampler, read_sound
 
-RETRY_S, MAX_RETRY_S = 0.5, 4.0
+RETRY_S = 0.8
+"""From the start of one try to the next. Each starts a process, which is not cheap."""
 READ_AHEAD = 16
 """Blocks of a file. Decoding each one alone, with cold caches, costs several times as much."""
 DRIFT = 1e-3
 """The most by which a device's clock may run slower than ours. Crystals are ten times better."""
 LATE_S, LATE_BLOCKS = 0.1, 8
 """If this many blocks running are this late, sound was lost that nobody told of."""
+MAX_AHEAD_S = 2.0
+"""A device that has sent this much more sound than there was time for is making it up."""
+MAX_SAMPLE = 16.0
+"""Full scale is 1, and a sound server's gain may pass it. Random bytes, read as floats, are far beyond."""
 
 
-def open_microphone(config: MicrophoneConfig) -> Microphone:
+def open_microphone(config: MicrophoneConfig, wait: bool = False) -> "FileMicrophone | DeviceMicrophone":
+    """With `wait`, a device need not be there yet."""
     path = sound_file(config)
-    return FileMicrophone(path, config) if path else DeviceMicrophone(config)
+    return FileMicrophone(path, config) if path else DeviceMicrophone(config, wait)
 
 
 def sound_file(config: MicrophoneConfig) -> Path | None:
@@ -58,6 +64,9 @@ class FileMicrophone:
                 yield audio
             self._ahead = list(islice(self._sound, READ_AHEAD))
 
+    def faults(self) -> tuple[str, ...]:
+        return ()
+
     def close(self) -> None:
         self._closed.set()
 
@@ -76,51 +85,57 @@ class SampleClock:
 
 
 class DeviceMicrophone:
-    """A device that stalls or is unplugged is opened again until it answers."""
+    """A device that stalls, is unplugged or sends garbage is opened again until it answers."""
 
-    def __init__(self, config: MicrophoneConfig) -> None:
+    def __init__(self, config: MicrophoneConfig, wait: bool = False) -> None:
         self._config = config
         self._closed = threading.Event()
         self._serials = count()
-        try:
-            self._open()
-            if not isinstance(first := self._receive(), tuple):
-                raise self._failure(first)
-        except BaseException:
-            self._end_process()
-            raise
+        self._faults: tuple[str, ...] = ()
+        self._process: subprocess.Popen[bytes] | None = None
+        if not wait:
+            try:
+                self._open()
+            except BaseException:
+                self._end_process()
+                raise
 
     def blocks(self, clock: Clock) -> Iterator[Audio]:
-        retry_s = RETRY_S
-        try:
-            while True:
+        while not self._closed.is_set():
+            retry = time.monotonic() + RETRY_S
+            try:
+                if self._process is None:
+                    self._open()
                 for audio in self._stream(clock):
-                    retry_s = RETRY_S
+                    self._faults = ()
                     yield audio
-                while True:
-                    self._end_process()
-                    if self._closed.wait(retry_s):
-                        return
-                    retry_s = min(2 * retry_s, MAX_RETRY_S)
-                    with suppress(AttentiondError):
-                        self._open()
-                        break
-        finally:
-            self._end_process()
+            except AttentiondError as error:
+                self._faults = (str(error),)
+            finally:
+                self._end_process()
+            self._closed.wait(max(retry - time.monotonic(), 0.0))
+
+    def faults(self) -> tuple[str, ...]:
+        return self._faults
 
     def close(self) -> None:
         self._closed.set()
-        self._process.kill()
+        if process := self._process:
+            process.kill()
 
     def _stream(self, clock: Clock) -> Iterator[Audio]:
         resampler, fitted, epoch = Resampler(), SampleClock(), time.monotonic() - clock()
         next(self._serials)
-        while not self._closed.is_set() and isinstance(message := self._receive(), tuple):
-            captured = Captured(*message)
+        heard_until = -math.inf
+        while not self._closed.is_set():
+            captured = Captured(*self._receive("listen to"))
             if captured.after_gap:
                 fitted = SampleClock()
                 next(self._serials)
             picked = np.frombuffer(captured.samples, np.float32).reshape(-1, self._opened.channels)[:, self._channels]
+            heard_until = max(heard_until, captured.arrival) + (1 - 10 * DRIFT) * len(picked) / self._opened.rate_hz
+            if heard_until - captured.arrival > MAX_AHEAD_S or not np.abs(picked).max(initial=0) <= MAX_SAMPLE:
+                raise self._failure("listen to", "it sends garbage")
             frame = av.AudioFrame.from_ndarray(picked.reshape(1, -1), "flt", f"{len(self._channels)} channels")
             frame.rate = self._opened.rate_hz
             samples = resampler.convert(frame)
@@ -142,25 +157,28 @@ class DeviceMicrophone:
         assert self._process.stdin
         with suppress(BrokenPipeError), self._process.stdin as pipe:
             pickle.dump(tuple(Wanted(config.source, channels, config.rate_hz, AUDIO_BLOCK_S)), pipe)
-        if not isinstance(answer := self._receive(), tuple):
-            raise self._failure(answer)
-        self._opened = Opened(*answer)
+        self._opened = Opened(*self._receive("open"))
         self._channels = config.pick_channels(self._opened.channels, f"the microphone '{self._opened.name}'")
+        self._receive("open")  # a device can be opened, and yet send nothing
 
-    def _receive(self) -> tuple[Any, ...] | str:
+    def _receive(self, doing: str) -> tuple[Any, ...]:
+        assert self._process
         assert self._process.stdout
         try:
             message: tuple[Any, ...] | str = pickle.load(self._process.stdout)
         except (EOFError, pickle.UnpicklingError):
-            return "it does not answer"
+            message = "it does not answer"
+        if isinstance(message, str):
+            raise self._failure(doing, message)
         return message
 
-    def _failure(self, cause: str) -> AttentiondError:
-        return AttentiondError(f"cannot open the microphone {self._config.source!r}: {cause}")
+    def _failure(self, doing: str, cause: str) -> AttentiondError:
+        return AttentiondError(f"cannot {doing} the microphone {self._config.source!r}: {cause}")
 
     def _end_process(self) -> None:
-        self._process.kill()
-        if self._process.stdout:
-            self._process.stdout.close()
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(RETRY_S)
+        process, self._process = self._process, None
+        if process and process.stdout:
+            process.kill()
+            process.stdout.close()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(RETRY_S)

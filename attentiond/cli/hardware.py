@@ -60,7 +60,8 @@ class Devices:
 
         if source == "bus":
             return BusCamera(self.config.camera)
-        camera = self._stack.enter_context(closing(open_camera(source, self.config.camera)))
+        camera = self._stack.enter_context(closing(open_camera(source, self.config.camera, self._wait)))
+        self.fault_sources.append(camera.faults)
         if self.config.microphone.source is None and "audio" in kinds_in(Path(str(source)).expanduser()):
             self.config = self.config.hearing_from(str(source))
         return camera
@@ -70,4 +71,6 @@ class Devices:
             return None
         from drivers.microphone import open_microphone
 
-        return self._stack.enter_context(closing(open_microphone(self.config.microphone)))
+        microphone = self._stack.enter_context(closing(open_microphone(self.config.microphone, self._wait)))
+        self.fault_sources.append(microphone.faults)
+        return microphone

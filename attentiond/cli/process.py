@@ -24,6 +24,8 @@ ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "OPENCV_FOR_THREADS_NUM": "1",
+    # A webcam that has stalled is given up after this many seconds, and not ten.
+    "OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT": "2",
     # These libraries' own messages would bury the one line that names the cause, and show cameras' passwords.
     "OPENCV_LOG_LEVEL": "SILENT",
     "OPENCV_FFMPEG_LOGLEVEL": "-8",
