@@ -1,11 +1,13 @@
 """`attentiond run`: the live daemon, on a camera or in the simulated room."""
 
 import gc
+import os
 import signal
 import sys
 from collections.abc import AsyncIterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
+from pathlib import Path
 
 import structlog
 import trio
@@ -15,6 +17,7 @@ from actors.live import LiveRunner
 from actors.narrator import Narrator
 from actors.warm_up import warm_up
 from attentiond.cli.dashboard import serve_dashboard
+from actors.watchdog import StopFile, Watchdog
 from attentiond.cli.hardware import Devices
 from attentiond.cli.process import SIGNALS, logging_to_stdout
 from attentiond.cli.reports import take_reports
@@ -36,17 +39,29 @@ def run_daemon(config: Config, duration_s: float, seed: int, wait: bool = False)
         runner = prepared(config, devices.camera, devices.head, devices.microphone)
         runner.fault_sources += devices.fault_sources
         take_reports(bus, runner, devices.camera, devices.head)
+        runner.metrics.commands = bus.outcomes
 
         runner.listeners.append(partial(bus.hear, runner.clock))
         runner.listeners.append(Narrator().hear)
 
         runner.tasks["the bus"] = partial(bus.serve, runner.post, runner.health)
 
+        serve_manager(runner, stack)
         devices.wait_ready()
         page = serve_dashboard(devices, runner, bus, stack)
         log.info("running", camera=devices.seeing, publish=bus.publish_address, command=bus.command_address, **page)
         stack.callback(log.info, "stopped")
         drive(runner, duration_s)
+
+
+def serve_manager(runner: LiveRunner, stack: ExitStack) -> None:
+    """What systemd or a container has asked for in the environment."""
+    if address := os.environ.get("NOTIFY_SOCKET"):
+        runner.listeners.append(stack.enter_context(closing(Watchdog(address, runner.longest_step_s))).hear)
+    if path := os.environ.get("ATTENTIOND_STOP_FILE"):
+        stop_file = StopFile(Path(path))
+        runner.listeners.append(stop_file.hear)
+        runner.tasks["the stop file"] = partial(stop_file.restore, runner.post)
 
 
 def prepared(config: Config, camera: Camera, head: Head | None, microphone: Microphone | None) -> LiveRunner:
