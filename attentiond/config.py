@@ -1,15 +1,14 @@
 """The TOML configuration. Every key has a default; docs/configuration.md explains them."""
 
-import ipaddress
 import tomllib
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
 from attentiond.assignments import overlay, parse_assignments
+from attentiond.bus_config import BusConfig
 from attentiond.camera_info import Calibration
 from attentiond.dashboard_config import DashboardConfig
 from attentiond.errors import AttentiondError
@@ -18,7 +17,6 @@ from attentiond.heads import HeadConfig
 from attentiond.microphones import MicrophoneConfig
 from attentiond.models import ModelStore, default_folder
 from attentiond.paths import anchored
-from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS
 from attentiond.regions import Region
 from attentiond.validation import (
     AnyCase,
@@ -47,22 +45,6 @@ def _source(source: Any) -> Any:
     if (type(source) is int and source >= 0) or (isinstance(source, str) and source):
         return source
     raise ValueError(f"should be a camera's index, a device, a file or a URL, not {source!r}")
-
-
-def _local_address(address: str) -> str:
-    """The bus has no authentication, so it must not be reachable from another machine."""
-    scheme, _, rest = address.partition("://")
-    host, _, port = rest.rpartition(":")
-    if scheme == "ipc" and rest:
-        return address
-    if scheme != "tcp" or not (port == "*" or (port.isdecimal() and int(port) < 2**16)):
-        raise ValueError(f"should look like tcp://127.0.0.1:5870 or ipc:///run/attentiond, not {address!r}")
-    if host.lower() == "localhost":
-        return f"tcp://127.0.0.1:{port}"
-    with suppress(ValueError):
-        if ipaddress.ip_address(host.strip("[]")).is_loopback:
-            return address
-    raise ValueError(f"{address!r} is not a loopback address, and the bus binds to no other")
 
 
 class CameraConfig(Table):
@@ -126,11 +108,6 @@ class Faculties(Table):
     gaze_inference: StrictBool = True
     top_down_weights: StrictBool = True
     informed_search: StrictBool = True
-
-
-class BusConfig(Table):
-    publish: Annotated[str, AfterValidator(_local_address)] = PUBLISH_ADDRESS
-    command: Annotated[str, AfterValidator(_local_address)] = COMMAND_ADDRESS
 
 
 class ModelsConfig(Table):

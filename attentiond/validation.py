@@ -8,6 +8,7 @@ from pydantic_core import PydanticCustomError
 
 from attentiond.color import Color
 from attentiond.errors import AttentiondError, suggest
+from attentiond.redaction import redacted
 
 QUOTED_CHARACTERS = 60
 
@@ -79,8 +80,17 @@ def validate(model: type[T], given: object, source: str) -> T:
         raise AttentiondError(": ".join(filter(None, (source, ".".join(path), problem)))) from None
 
 
+class _Quoter(reprlib.Repr):
+    def repr_str(self, x: str, level: int) -> str:
+        """A password is taken out first: once the text is cut short, it can no longer be told for one."""
+        return super().repr_str(redacted(x[: 8 * QUOTED_CHARACTERS]), level)
+
+    def repr_bytes(self, x: bytes, level: int) -> str:
+        return self.repr_instance(x[:QUOTED_CHARACTERS], level)
+
+
 def quote(value: object) -> str:
     """A user's value, on one line and cut short, for an error message."""
-    short = reprlib.Repr()
+    short = _Quoter()
     short.maxstring, short.maxlevel = QUOTED_CHARACTERS, 2
     return short.repr(value)

@@ -12,9 +12,11 @@ import click
 from attentiond.cli.process import exit_on_signals, prepare_process
 from attentiond.errors import AttentiondError
 from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS
+from attentiond.redaction import redacted
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
+KEY = click.option("--key", type=PATH, envvar="ATTENTIOND_KEY", metavar="FILE", help="For a daemon that has bus.keys.")
 
 
 def configurable(command: F) -> F:
@@ -45,15 +47,18 @@ def cli() -> None:
 @click.option("--camera", metavar="SOURCE", help="An index, device, file, URL or 'bus'. With none, the simulated room.")
 @click.option("--duration", type=float, callback=seconds, metavar="S", help="Stop after this many seconds.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Which simulated room.")
+@click.option("--wait", is_flag=True, help="Start without a device that is absent, and take it up when it comes.")
 @configurable
-def run(camera: str | None, duration: float, seed: int, config_file: Path | None, settings: tuple[str, ...]) -> None:
+def run(
+    camera: str | None, duration: float, seed: int, wait: bool, config_file: Path | None, settings: tuple[str, ...]
+) -> None:
     """Run the daemon, and log each gaze shift."""
     exit_on_signals(success=True)
     from attentiond.cli.run import run_daemon
     from attentiond.config import load_config
 
     chosen = () if camera is None else (f"camera.source={json.dumps(camera, ensure_ascii=False)}",)
-    run_daemon(load_config(config_file, (*settings, *chosen)), duration, seed)
+    run_daemon(load_config(config_file, (*settings, *chosen)), duration, seed, wait)
 
 
 @cli.command()
@@ -129,16 +134,23 @@ def models(repair: bool, config_file: Path | None, settings: tuple[str, ...]) ->
 
 @cli.command()
 @click.argument("topics", nargs=-1)
-@click.option("--address", default=PUBLISH_ADDRESS, show_default=True, help="The daemon's bus.publish.")
+@click.option(
+    "--address",
+    default=PUBLISH_ADDRESS,
+    envvar="ATTENTIOND_PUBLISH",
+    show_default=True,
+    help="The daemon's bus.publish.",
+)
+@KEY
 @click.option("--count", type=click.IntRange(1), help="Stop after this many messages.")
-def watch(topics: tuple[str, ...], address: str, count: int | None) -> None:
+def watch(topics: tuple[str, ...], address: str, key: Path | None, count: int | None) -> None:
     """Print the messages of some topics, or of all, as JSON lines."""
     exit_on_signals(success=True)
     from itertools import islice
 
     from attentiond.client import Client
 
-    with Client(publish=address) as client:
+    with Client(publish=address, key=key) as client:
         for message in islice(client.subscribe(*topics), count):
             click.echo(json.dumps(message))
 
@@ -146,8 +158,15 @@ def watch(topics: tuple[str, ...], address: str, count: int | None) -> None:
 @cli.command()
 @click.argument("command")
 @click.argument("fields", nargs=-1, metavar="[KEY=VALUE]...")
-@click.option("--address", default=COMMAND_ADDRESS, show_default=True, help="The daemon's bus.command.")
-def send(command: str, fields: tuple[str, ...], address: str) -> None:
+@click.option(
+    "--address",
+    default=COMMAND_ADDRESS,
+    envvar="ATTENTIOND_COMMAND",
+    show_default=True,
+    help="The daemon's bus.command.",
+)
+@KEY
+def send(command: str, fields: tuple[str, ...], address: str, key: Path | None) -> None:
     """Send a command, and print the reply.
 
     For example: attentiond send look_at azimuth_deg=30 hold_s=2
@@ -155,12 +174,23 @@ def send(command: str, fields: tuple[str, ...], address: str) -> None:
     from attentiond.assignments import parse_assignments
     from attentiond.client import Client
 
-    with Client(command=address) as client:
+    with Client(command=address, key=key) as client:
         click.echo(json.dumps(client.send(command, **parse_assignments(fields))))
 
 
+@cli.command()
+@click.argument("folder", type=PATH)
+@click.argument("clients", nargs=-1, metavar="[CLIENT]...")
+def keys(folder: Path, clients: tuple[str, ...]) -> None:
+    """Make the bus's CURVE keys: the daemon's once, and one for each client named."""
+    from attentiond.keys import KeyFolder
+
+    for path, purpose in KeyFolder(folder).make(clients or ("client",)):
+        click.echo(f"{path}: {purpose}")
+
+
 def complain(problem: str) -> None:
-    click.echo(f"attentiond: {' '.join(problem.splitlines())}", err=True)
+    click.echo(f"attentiond: {redacted(' '.join(problem.splitlines()))}", err=True)
 
 
 def main() -> None:

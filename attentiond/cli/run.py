@@ -16,8 +16,8 @@ from actors.bus import Bus
 from actors.live import LiveRunner
 from actors.narrator import Narrator
 from actors.warm_up import warm_up
-from attentiond.cli.dashboard import serve_dashboard
 from actors.watchdog import StopFile, Watchdog
+from attentiond.cli.dashboard import serve_dashboard
 from attentiond.cli.hardware import Devices
 from attentiond.cli.process import SIGNALS, logging_to_stdout
 from attentiond.cli.reports import take_reports
