@@ -14,7 +14,7 @@ from attentiond.motion.controller import PERIOD_S
 PARKING_DEG_S = 60.0
 """At the fastest point of the turn."""
 SETTLE_S = 0.1
-SILENT_S = 0.3
+SILENT_S = 1.0
 LONGEST_S = 6.0
 
 

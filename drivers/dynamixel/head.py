@@ -11,7 +11,7 @@ from attentiond.devices import Clock, Head, HeadPose
 from attentiond.errors import AttentiondError
 from attentiond.heads import HeadConfig
 from drivers.dynamixel.joint import Joint
-from drivers.dynamixel.line import Line, LineError, Reply
+from drivers.dynamixel.line import PATIENT_ATTEMPTS, Line, LineError, Reply
 from drivers.dynamixel.servo import WATCHDOG_S
 from drivers.dynamixel.tables import Protocol
 
@@ -20,7 +20,6 @@ LOST_AFTER_S = 0.75 * WATCHDOG_S
 RETRY_S = 0.1
 REOPEN_S = 1.0
 CHECK_EVERY_TICKS = 3
-OPEN_ATTEMPTS = 3
 
 
 class DynamixelHead(Head):
@@ -37,7 +36,12 @@ class DynamixelHead(Head):
         self._opened_t = self._clock()
         self._faults: tuple[str, ...] = ()
         if not wait:
-            self._check()
+            try:
+                self._connect()
+            except AttentiondError:
+                self._line.close(discard=True)
+                raise
+        self._line.attempts = 1
 
     def faults(self) -> tuple[str, ...]:
         return self._faults
@@ -86,7 +90,7 @@ class DynamixelHead(Head):
         with self._busy:
             if self._closed:
                 return
-            self._closed, answered = True, False
+            self._closed, self._line.attempts, answered = True, PATIENT_ATTEMPTS, False
             with suppress(LineError):
                 for joint in self._joints:
                     if joint.engaged:
@@ -94,16 +98,6 @@ class DynamixelHead(Head):
                         joint.servo.read(joint.servo.table.torque)  # once this is answered, the rest has been sent
                 answered = True
             self._line.close(discard=not answered)
-
-    def _check(self) -> None:
-        for attempts_left in reversed(range(OPEN_ATTEMPTS)):
-            try:
-                return self._connect()
-            except AttentiondError as error:
-                self._line.close(discard=True)
-                if not (attempts_left and isinstance(error, LineError)):
-                    raise
-        return None
 
     def _connect(self) -> None:
         if self._faults and self._clock() - self._opened_t > REOPEN_S:

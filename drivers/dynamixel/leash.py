@@ -13,7 +13,8 @@ STUCK_DEG, STUCK_S = 4.0, 0.25
 PROGRESS_DEG = 0.5
 GIVES_WAY_S = 1.2
 """Then it tries again, since nothing else shows that the way is free."""
-BLOCK_SHOWN_S = GIVES_WAY_S + 1.0
+BLOCK_SHOWN_S = GIVES_WAY_S + 0.6
+"""By then an axis that is still blocked has found so again."""
 
 
 class Leash:

@@ -3,10 +3,10 @@
 import errno
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import cycle
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import serial
 from dynamixel_sdk import COMM_RX_TIMEOUT, COMM_SUCCESS, PacketHandler, PortHandler
@@ -21,6 +21,7 @@ else:
 
     PORT_ERRORS = (OSError, termios.error)
 
+PATIENT_ATTEMPTS = 4
 READ_WAIT_S = 0.005
 WRITE_TIMEOUT_S = 0.05
 MAX_REPLY_BYTES = 512
@@ -35,6 +36,9 @@ OPEN_FAILURES = {
     errno.EAGAIN: "another program is using it",
     errno.EBUSY: "another program is using it",
 }
+
+
+T = TypeVar("T")
 
 
 class LineError(AttentiondError):
@@ -86,6 +90,8 @@ class Line:
 
     def __init__(self, path: str, baud: int) -> None:
         self.path, self.baud = path, baud
+        self.attempts = PATIENT_ATTEMPTS
+        """At each request. The servo loop makes one, since it asks again with its next tick."""
         self._handlers = {protocol: PacketHandler(protocol) for protocol in PROTOCOLS}
         self._port: Port | None = None
         self._fences = cycle(FENCE_SIZES)
@@ -93,37 +99,14 @@ class Line:
         """The servos that have no reply still on its way."""
 
     def identify(self, protocol: Protocol, servo: int) -> int:
-        """The model number. Replies do not say what they answer, so this also serves as a fence after a timeout:
-        it asks for a number of bytes that no recent request did, and skips all that comes before them."""
-        size = next(self._fences)
-        with self._transaction() as port:
-            self._handlers[protocol].readTx(port, servo, 0, size)
-            while True:
-                sender, _, data = self._receive(port, protocol, servo)
-                if (sender, len(data)) == (servo, size):
-                    self._in_step.add(servo)
-                    return int.from_bytes(data[:2], "little")
+        """The model number."""
+        return self._attempt(lambda: self._fence(protocol, servo))
 
     def read(self, protocol: Protocol, servos: Sequence[int], register: Register) -> list[Reply]:
-        """One register of each servo. `GroupSyncRead` would drop the error bytes."""
+        """One register of each servo."""
         if protocol == 1 and len(servos) > 1:
             return [reply for servo in servos for reply in self.read(protocol, [servo], register)]
-        for servo in servos:
-            if servo not in self._in_step:
-                self.identify(protocol, servo)
-        handler, replies = self._handlers[protocol], []
-        with self._transaction() as port:
-            if len(servos) > 1:
-                handler.syncReadTx(port, register.address, register.size, list(servos), len(servos), False)
-            else:
-                handler.readTx(port, servos[0], register.address, register.size)
-            for servo in servos:
-                # The SDK's own reads take a reply of any length, and fill a short one up with its checksum.
-                sender, error, data = self._receive(port, protocol, servo)
-                if (sender, len(data)) != (servo, register.size):
-                    raise LineError(f"servo {servo} on {self.path} gives garbled answers")
-                replies.append(Reply(register.decode(data), error))
-        return replies
+        return self._attempt(lambda: self._read(protocol, servos, register))
 
     def write(self, protocol: Protocol, address: int, data: Mapping[int, bytes]) -> None:
         """To several servos at once, by id. Each gets the same number of bytes."""
@@ -162,6 +145,43 @@ class Line:
             with suppress(*PORT_ERRORS), port.ser:
                 if discard:
                     port.ser.reset_output_buffer()
+
+    def _attempt(self, request: Callable[[], T]) -> T:
+        for _ in range(self.attempts - 1):
+            with suppress(LineError):
+                return request()
+        return request()
+
+    def _fence(self, protocol: Protocol, servo: int) -> int:
+        """Replies do not say what they answer, so after a timeout a late one would pass for the next. This reads the
+        model number by asking for a number of bytes that no recent request did, and skips all before them."""
+        size = next(self._fences)
+        with self._transaction() as port:
+            self._handlers[protocol].readTx(port, servo, 0, size)
+            while True:
+                sender, _, data = self._receive(port, protocol, servo)
+                if (sender, len(data)) == (servo, size):
+                    self._in_step.add(servo)
+                    return int.from_bytes(data[:2], "little")
+
+    def _read(self, protocol: Protocol, servos: Sequence[int], register: Register) -> list[Reply]:
+        """Not by `GroupSyncRead`, which drops the error bytes."""
+        for servo in servos:
+            if servo not in self._in_step:
+                self._fence(protocol, servo)
+        handler, replies = self._handlers[protocol], []
+        with self._transaction() as port:
+            if len(servos) > 1:
+                handler.syncReadTx(port, register.address, register.size, list(servos), len(servos), False)
+            else:
+                handler.readTx(port, servos[0], register.address, register.size)
+            for servo in servos:
+                # The SDK's own reads take a reply of any length, and fill a short one up with its checksum.
+                sender, error, data = self._receive(port, protocol, servo)
+                if (sender, len(data)) != (servo, register.size):
+                    raise LineError(f"servo {servo} on {self.path} gives garbled answers")
+                replies.append(Reply(register.decode(data), error))
+        return replies
 
     @contextmanager
     def _transaction(self) -> Iterator[Port]:

@@ -34,6 +34,7 @@ def bare(servos):
 @pytest.fixture
 def line(servos):
     with closing(Line(servos.port, 1_000_000)) as line:
+        line.attempts = 1
         yield line
 
 
