@@ -22,7 +22,7 @@ def glide(servo: Servo, clock: Clock, target: Direction, top_speed_deg_s: float,
     """Each tick of a turn, and of a stay at its end. It blocks, and ends early if the head falls silent."""
     start_t = moving_t = heard_t = clock()
     servo.top_speed_deg_s = top_speed_deg_s
-    servo.trajectory = Trajectory(servo.trajectory.shift + 1, Course(start_t, target))
+    servo.trajectory = Trajectory(servo.trajectory.shift + 1, Course(start_t, target), on_base=True)
     while (t := clock()) < min(moving_t + stay_s, heard_t + SILENT_S, start_t + LONGEST_S):
         gaze = next((said for said in servo.turn(t) if isinstance(said, Gaze)), None)
         if gaze:

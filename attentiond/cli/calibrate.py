@@ -84,7 +84,7 @@ def conclusions(seen: dict[str, Seen], config: Config, home: Direction) -> dict[
                 " or set camera.rotate_deg if the camera lies on its side"
             )
         values[f"head.{name}.reversed"] = config.head.axes[name].reversed != (agreement < 0)
-    if not getattr(camera, "calibration", None):
+    if not camera.calibration:
         # A camera in front of the axes is also carried sideways, which makes the room seem to turn further.
         focal_widths = fmean(own.focal_widths for own in seen.values()) / (
             1 + camera.position_m[0] / TYPICAL_DISTANCE_M

@@ -34,8 +34,7 @@ class Joint:
     def connect(self, line: Line) -> None:
         """Called first, and after each outage, in which the servo may have been changed for another."""
         self.engaged, self.servo = False, Dynamixel(line, self._axis, self._config)
-        low_deg, high_deg = self.servo.reach_deg
-        self.leash.limits_deg = max(self._config.min_deg, low_deg), min(self._config.max_deg, high_deg)
+        self.leash.limits_deg = self.servo.limits_deg
         self._vitals = cycle((*self.servo.vitals, self.servo.table.temperature))
 
     def faults(self) -> list[str]:

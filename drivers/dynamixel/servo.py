@@ -63,6 +63,12 @@ class Dynamixel:
             raise AttentiondError(f"head.{axis}.center_ticks is {self._center}, but this {self.model} goes from {span}")
         self.reach_deg = tuple(sorted(map(self.degrees, self._range)))
         """The limits that the servo itself keeps. It ignores a goal beyond them."""
+        step_deg = table.tick_deg
+        self.limits_deg = (
+            max(math.ceil(config.min_deg / step_deg) * step_deg, self.reach_deg[0]),
+            min(math.floor(config.max_deg / step_deg) * step_deg, self.reach_deg[1]),
+        )
+        """With the config's too, in whole ticks, so that rounding never passes one."""
         self.vitals = table.torque, tables.WATCHDOG if self.is_x else tables.TORQUE_LIMIT
         """Above 0 while it is engaged. A reboot, a shutdown or the watchdog changes that."""
 

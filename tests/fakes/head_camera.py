@@ -57,6 +57,19 @@ class HeadCamera:
         self._connection.close()
 
 
+def add_face(world, away_deg):
+    """Somebody who looks at the robot, with their face this far from straight ahead. Returns its direction."""
+    person = world.add_person(world.room.on_floor(0, FACE_DISTANCE_M))
+    up = np.radians(Direction.of(person.center_m(0.0)).elevation_deg)
+    across_deg = np.degrees(np.arccos(min(np.cos(np.radians(away_deg)) / np.cos(up), 1)))
+    world.people.clear()
+    person = world.add_person(
+        world.room.on_floor(np.copysign(across_deg, away_deg), FACE_DISTANCE_M), person.appearance
+    )
+    person.look_at(np.zeros(3))
+    return Direction.of(person.center_m(1.0))
+
+
 class Studio:
     def __init__(self, servos, signs, rig):
         self._servos, self._signs, self.rig = servos, signs, rig
@@ -66,17 +79,8 @@ class Studio:
         self.stage(0, None)
 
     def stage(self, seed, face_away_deg):
-        world, face = World(np.random.default_rng(seed), self.rig), None
-        world.servos = self
-        if face_away_deg is not None:
-            person = world.add_person(world.room.on_floor(0, FACE_DISTANCE_M))
-            up = np.radians(Direction.of(person.center_m(0.0)).elevation_deg)
-            across_deg = np.degrees(np.arccos(min(np.cos(np.radians(face_away_deg)) / np.cos(up), 1)))
-            world.people.clear()
-            place_m = world.room.on_floor(np.copysign(across_deg, face_away_deg), FACE_DISTANCE_M)
-            person = world.add_person(place_m, person.appearance)
-            person.look_at(np.zeros(3))
-            face = Direction.of(person.center_m(1.0))
+        world = World(np.random.default_rng(seed), self.rig)
+        world.servos, face = self, None if face_away_deg is None else add_face(world, face_away_deg)
         with self._rendering:
             self._camera, self._epoch = SimulatedCamera(world, np.random.default_rng(seed)), time.monotonic() - 1.0
         self.sent_after_s = []

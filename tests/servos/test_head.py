@@ -75,7 +75,7 @@ def test_keeps_the_configs_limits_and_the_servos_own(neck_of, kind):
     neck.look(170, 80)
     neck.run(1.6)
     assert (neck.angle_deg(1), neck.angle_deg(2)) == pytest.approx((30, 10), abs=0.3)
-    assert neck.servos.motion(1).angles_deg.max() < 30.2
+    assert neck.servos.motion(1).angles_deg.max() <= 30
     assert neck.servos.motion(1).top_speed_deg_s <= 50
     assert neck.servos.motion(2).top_speed_deg_s <= 20
 
