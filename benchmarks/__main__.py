@@ -14,7 +14,7 @@ from attentiond.cli.process import prepare_process
 @click.option("--out", type=click.Path(path_type=Path), default="out/benchmarks", show_default=True)
 def main(data: Path, names: tuple[str, ...], out: Path) -> None:
     prepare_process()
-    from benchmarks import bodies, cpu, deadline, faces, hearing, reaction, scenarios
+    from benchmarks import bodies, cpu, deadline, faces, hearing, reaction, scenarios, servo_faults, servos
 
     modules = {
         "cpu": cpu,
@@ -23,6 +23,8 @@ def main(data: Path, names: tuple[str, ...], out: Path) -> None:
         "hearing": hearing,
         "reaction": reaction,
         "deadline": deadline,
+        "servos": servos,
+        "servo-faults": servo_faults,
     }
     table = {**{name: module.measure for name, module in modules.items()}, **scenarios.RUNS}
     if unknown := set(names) - set(table):

@@ -133,6 +133,27 @@ def models(repair: bool, config_file: Path | None, settings: tuple[str, ...]) ->
 
 
 @cli.command()
+@click.option("--write", type=PATH, metavar="FILE", help="Write a first config from what is found. Never overwrites.")
+@configurable
+def doctor(write: Path | None, config_file: Path | None, settings: tuple[str, ...]) -> None:
+    """Find and check the cameras, microphones, servos and networks. Nothing is moved."""
+    from attentiond.cli.doctor.report import examine
+
+    sys.exit(not examine(config_file, settings, write))
+
+
+@cli.command()
+@click.option("--center", is_flag=True, help="Take the way that the head now faces for straight ahead.")
+@click.option("--write", is_flag=True, help="Put the results into the config file, and change nothing else in it.")
+@configurable
+def calibrate(center: bool, write: bool, config_file: Path | None, settings: tuple[str, ...]) -> None:
+    """Measure the axes' directions, the field of view and the camera's latency. Swings the head by 10 degrees."""
+    from attentiond.cli.calibrate import calibrate_rig
+
+    calibrate_rig(config_file, settings, center, write)
+
+
+@cli.command()
 @click.argument("topics", nargs=-1)
 @click.option(
     "--address",
