@@ -1,4 +1,4 @@
-"""Who may ask: the checks that every request passes first, websockets included."""
+"""Who may ask: the checks that every request passes first."""
 
 import secrets
 from contextlib import suppress
@@ -40,6 +40,9 @@ class Guard:
                 MutableHeaders(scope=message).update(HEADERS)
             await send(message)
 
+        if scope["type"] == "websocket":  # the page uses none, and browsers let any site open one
+            await send({"type": "websocket.close"})
+            return
         refused = None if scope["type"] == "lifespan" else self._refuse(HTTPConnection(scope))
         await (refused or self._app)(scope, receive, send_with_headers)
 
