@@ -16,7 +16,7 @@ from attentiond.overlay import annotate
 from attentiond.topics import Fields, Topics
 
 SIZE = 560, 420
-QUALITY = 50
+QUALITY = 65
 SKIPPED_S = 0.5
 """Before the robot has found anybody."""
 
@@ -46,7 +46,7 @@ def film(seed: int, seconds: float) -> list[Image]:
 @click.command(help=__doc__)
 @click.argument("path", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@click.option("--seconds", type=click.FloatRange(0.2, 120), default=12.0, show_default=True)
+@click.option("--seconds", type=click.FloatRange(0.2, 120), default=10.0, show_default=True)
 def main(path: Path, seed: int, seconds: float) -> None:
     animation = cv2.Animation()
     animation.frames = film(seed, seconds)

@@ -48,6 +48,7 @@ export async function watch(onPacket, onLoss) {
       clearTimeout(silence);
       end();
     }
+    if (document.hidden) continue;
     onLoss(problem);
     await new Promise((later) => setTimeout(later, RETRY_MS));
   }

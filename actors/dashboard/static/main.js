@@ -10,24 +10,31 @@ import { take } from "./state.js";
 import { drawSteering, toast } from "./steering.js";
 import { drawTimeline } from "./timeline.js";
 
-const PANELS_MS = 180;
+const PANELS = [drawSteering, drawLists, drawFeatures, drawMap, drawTimeline];
+const PANEL_MS = 50;
 const main = document.querySelector("main");
-let panelsDue = 0;
+let turn = 0, owed = 0;
 
 function onPacket(packet) {
   take(packet);
   if (packet.hello) {
     Object.assign(main, { hidden: false, className: "" });
     drawLegend();
+    PANELS.forEach((draw) => draw());
   }
   if (packet.camera) showCamera(packet.camera, packet.parts.jpeg);
-  if (performance.now() >= panelsDue) {
-    panelsDue = performance.now() + PANELS_MS;
-    for (const draw of [drawSteering, drawLists, drawFeatures, drawMap, drawTimeline]) draw();
-  }
+  owed = PANELS.length;
 }
 
+// One at a time, so that no picture waits for all of them.
+setInterval(() => {
+  if (!owed) return;
+  owed--;
+  PANELS[turn++ % PANELS.length]();
+}, PANEL_MS);
+
 function onLoss(problem) {
+  owed = 0;
   main.className = "stale";
   showLink("no connection", "bad");
   toast(`${problem}: trying again`, true);
@@ -35,6 +42,7 @@ function onLoss(problem) {
 
 async function start() {
   await watch(onPacket, onLoss);
+  owed = 0;
   if (sessionStorage.token) toast("That token is wrong", true);
   sessionStorage.removeItem("token");
   showLink("locked", "");

@@ -25,8 +25,9 @@ $("timeline-legend").append(
 
 /** Each event holds until the next that differs. `describe` gives its names, longest first, and its colour. */
 function lasting(topic, describe) {
-  const spans = [];
-  for (const event of events(topic)) {
+  const spans = [], told = events(topic);
+  // A state may have lasted since before the oldest event that is kept.
+  for (const event of told.length || !state.topics[topic] ? told : [state.topics[topic]]) {
     const [names, color] = describe(event), last = spans.at(-1);
     if (last?.names[0] === names[0]) continue;
     if (last) last.end = event.t;
