@@ -16,7 +16,7 @@ from attentiond.overlay import annotate
 from attentiond.topics import Fields, Topics
 
 SIZE = 560, 420
-QUALITY = 65
+QUALITY = 60
 SKIPPED_S = 0.5
 """Before the robot has found anybody."""
 

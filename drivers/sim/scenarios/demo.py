@@ -11,6 +11,7 @@ from attentiond.geometry import Direction, wrap_deg
 from drivers.sim.flight import Flight
 from drivers.sim.furniture import shelves, table
 from drivers.sim.people.person import Person
+from drivers.sim.people.posture import LEFT, RIGHT
 from drivers.sim.scenarios.gestures import catch_eye, indicate, notice_and_look_back, show, starting
 from drivers.sim.scenarios.noises import crash, say
 from drivers.sim.scenarios.scenario import Scenario, Story
@@ -110,7 +111,7 @@ def _visitors(world: World, cast: _Cast, stand_m: Array, sights: list[Thing], al
             yield from world.until(lambda: bool(cast.wished) and not world.people, world.rng.uniform(*ABSENCES_S))
         person = world.add_person(stand_m if already_there else world.doorway_m)
         carried = world.add_thing(stand_m)
-        person.carry(carried)
+        person.carry(carried, _carrying_side(world))
         if not already_there:
             yield from _walk(world, person, stand_m)
         person.turn_to(Direction.of(-stand_m).azimuth_deg)
@@ -139,6 +140,11 @@ def _visit(world: World, cast: _Cast, person: Person, carried: Thing, sights: li
                     break
 
 
+def _carrying_side(world: World) -> int:
+    """The door's side, which leaves the hand on the table's side free to point."""
+    return RIGHT if world.doorway_m[1] > 0 else LEFT
+
+
 def _walk(world: World, person: Person, goal_m: Array) -> Script:
     eyes_m = person.eyes_m(world.t)
     ahead = Direction(Direction.of(goal_m - eyes_m).azimuth_deg, 0.0)
@@ -155,7 +161,7 @@ def _act(world: World, person: Person, carried: Thing, sight: Thing, wish: str |
     if act == "speak":
         say(world, person)
     elif act == "show":
-        with starting(world, show(world, person, carried)):
+        with starting(world, show(world, person, carried, _carrying_side(world))):
             yield from first_fixation(world, [carried], PATIENCE_S)
             yield from world.wait(PAUSES_S[0])
         yield from notice_and_look_back(world, person)
