@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from attentiond.geometry import Box, Direction, View
+from attentiond.geometry import UNMOVED, Box, Direction, View, facing
 from attentiond.topics import Fields
 
 Point = tuple[float, float]
@@ -36,6 +37,7 @@ class Mark(NamedTuple):
 
 def marks(topics: Mapping[str, Fields], view: View) -> list[Mark]:
     """From the newest map of each topic, bottom first. Any topic may be missing."""
+    view = in_base_axes(view)
     people = [each for each in topics.get("people", {}).get("people", ()) if each["box"]]
     things = [each for each in topics.get("objects", {}).get("objects", ()) if each["box"]]
     centers = {each["id"]: Box(*each["box"]).center for each in (*people, *things)}
@@ -54,6 +56,11 @@ def marks(topics: Mapping[str, Fields], view: View) -> list[Mark]:
         if pixel and view.shows(pixel):
             found.append(Mark("fixation", "ring", (*pixel, view.focal_px * math.radians(FIXATION_RADIUS_DEG))))
     return found
+
+
+def in_base_axes(view: View) -> View:
+    """A view's axes stay with the room when the base turns. Those of topics and commands turn with it."""
+    return replace(view.carried_by(facing(-view.base.yaw_deg, 0.0)), base=UNMOVED) if view.base.yaw_deg else view
 
 
 def _rays(person: Fields, centers: Mapping[int, Point], view: View) -> Iterator[Mark]:

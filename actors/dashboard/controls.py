@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, Response
 
 from actors.dashboard.feed import Feed
 from actors.dashboard.stream import Stream
+from actors.rate import RateLimit
 from attentiond.commands import COMMANDS, parse_command
 from attentiond.errors import AttentiondError, suggest
 from attentiond.protocol import MAX_COMMAND_BYTES
@@ -19,7 +20,7 @@ from attentiond.validation import Name, Number, Pixel, Table, quote, validate
 
 ALLOWED = ("look_at", "release", "search", "set_weights", "set_mode", "label", "stop", "resume")
 """What a person does. What only a client knows, such as frames and poses, goes by the bus."""
-MAX_RATE_HZ, MAX_BURST = 30.0, 60.0
+MAX_RATE_HZ, MAX_BURST = 30.0, 60
 BODY_WAIT_S = 5.0
 
 
@@ -36,7 +37,7 @@ class Click(Table):
 class Controls:
     def __init__(self, feed: Feed, stream: Stream) -> None:
         self._feed, self._stream = feed, stream
-        self._spent_t = -float("inf")
+        self._rate = RateLimit(MAX_RATE_HZ, MAX_BURST)
 
     async def command(self, request: Request) -> Response:
         fields = await _read(request)
@@ -71,11 +72,8 @@ class Controls:
 
     def _spend(self) -> None:
         """One allowance for all viewers together."""
-        now = trio.current_time()
-        spent_t = max(self._spent_t, now - MAX_BURST / MAX_RATE_HZ) + 1 / MAX_RATE_HZ
-        if spent_t > now:
+        if not self._rate.allows(trio.current_time()):
             raise HTTPException(429, f"more than {MAX_RATE_HZ:g} commands a second: this one was not carried out")
-        self._spent_t = spent_t
 
 
 async def _read(request: Request) -> object:

@@ -11,7 +11,8 @@ from pydantic_core import to_json
 from actors.dashboard.feed import Feed, Sight
 from attentiond.arrays import Array
 from attentiond.geometry import Direction
-from attentiond.marks import COLORS, marks
+from attentiond.marks import COLORS, in_base_axes, marks
+from attentiond.memory.grid import CELL_DEG
 from attentiond.memory.occupancy import occupied
 from attentiond.messages.memories import WorkingMemory
 from attentiond.topics import Fields
@@ -52,7 +53,7 @@ class Picture:
 
     @cached_property
     def map(self) -> tuple[Fields, Parts]:
-        view, memory = self.sight.view, self.sight.memory
+        view, memory = in_base_axes(self.sight.view), self.sight.memory
         fields: Fields = {"outline": [view.direction_of(x * view.width, y * view.height) for x, y in OUTLINE]}
         if memory is None:
             return fields, {}
@@ -60,7 +61,8 @@ class Picture:
         salient = np.sqrt(occupied(layers.occupancy) * layers.saliency)
         parts = {"saliency": salient, "unseen": layers.unseen, "motion": layers.motion, "sound": np.sqrt(layers.sound)}
         fields |= {"shape": layers.unseen.shape, **_remembered(memory)}
-        return fields, {name: _bytes(layer) for name, layer in parts.items()}
+        turned = round(memory.view.base.yaw_deg / CELL_DEG)
+        return fields, {name: _bytes(np.roll(layer, -turned, axis=-1)) for name, layer in parts.items()}
 
 
 class Viewer:
@@ -105,7 +107,7 @@ class Viewer:
 
 def _remembered(memory: WorkingMemory) -> Fields:
     def place(name: str | None, direction: Direction) -> Fields:
-        return {"name": name, **direction._asdict()}
+        return {"name": name, **memory.view.base.from_room(direction)._asdict()}
 
     things = [{"id": it.id, "color": it.color.name, **place(it.name, it.course.direction)} for it in memory.things]
     return {"things": things, "regions": [place(each.name, each.center(memory.view)) for each in memory.regions]}

@@ -13,6 +13,7 @@ from actors.dashboard.feed import Feed
 from actors.dashboard.guard import refusal
 from actors.dashboard.packets import Picture, Viewer
 from attentiond.geometry import View
+from attentiond.marks import in_base_axes
 
 MAX_VIEWERS = 8
 IDLE_PERIOD_S = 0.2
@@ -58,7 +59,7 @@ class Stream:
     def _take(self) -> None:
         if self._viewers and (shown := self._feed.shown):
             self._picture = Picture(*shown)
-            self._views.append((shown[0].t, shown[0].view))
+            self._views.append((shown[0].t, in_base_axes(shown[0].view)))
             self._news.set()
             self._news = trio.Event()
 

@@ -11,7 +11,13 @@ import pytest
 
 from actors.dashboard.feed import Feed, Sight
 from actors.dashboard.stream import MAX_VIEWERS
-from attentiond.geometry import View, facing
+from actors.offline import OfflineRunner
+from attentiond.base import BaseHistory
+from attentiond.config import Config
+from attentiond.devices import Frame
+from attentiond.geometry import BasePose, View, facing
+from attentiond.memory.grid import AZIMUTHS_DEG
+from attentiond.messages.memories import WorkingMemory
 from tests.dashboard.stage import NOISE, VIEW, fixation, person
 
 
@@ -84,6 +90,28 @@ def test_a_click_counts_from_where_the_head_was_for_that_picture(stage):
             first(packets, lambda each: "camera" in each)
         reply = stage.http.post("direction", json={"t": 0.1, "x": 0, "y": 240}).json()
     assert (reply["azimuth_deg"], reply["elevation_deg"]) == pytest.approx((20 + 45, 0))
+
+
+def test_on_a_base_that_has_turned_all_is_shown_in_the_base_s_axes(stage):
+    """The camera looks straight ahead of the base, at a red square."""
+    image, heard = np.full((240, 320, 3), 128, np.uint8), []
+    image[110:130, 150:170] = 0, 0, 200
+    runner = OfflineRunner(Config(), None, [heard.append])
+    runner.post(BaseHistory().then(0.0, BasePose(90.0)), 0.0)
+    for step in range(12):
+        runner.post(Frame(step / 8 + 0.01, image), step / 8 + 0.01)
+    runner.run_until(2)
+    memory = next(message for message in reversed(heard) if isinstance(message, WorkingMemory))
+    assert memory.view.axis.azimuth_deg == pytest.approx(90)
+    stage.publish("fixation", **fixation(0, 0))
+    with stage.viewer() as packets:
+        stage.feed.show(Sight(memory.t, memory.view, image, memory))
+        packet = first(packets, lambda each: "map" in each)
+        click = stage.http.post("direction", json={"t": memory.t, "x": 160, "y": 120}).json()
+    saliency = np.frombuffer(packet["parts"]["saliency"], np.uint8).reshape(packet["map"]["shape"])
+    assert packet["camera"]["marks"][0]["at"][:2] == pytest.approx([160, 120])
+    azimuths_deg = click["azimuth_deg"], packet["map"]["outline"][1][0], packet["map"]["things"][0]["azimuth_deg"]
+    assert (*azimuths_deg, AZIMUTHS_DEG[saliency.max(0).argmax()]) == pytest.approx((0, 0, 0, 0), abs=3)
 
 
 def test_a_dashboard_that_nobody_visits_loads_no_web_library():
