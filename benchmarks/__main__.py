@@ -14,7 +14,7 @@ from attentiond.cli.process import prepare_process
 @click.option("--out", type=click.Path(path_type=Path), default="out/benchmarks", show_default=True)
 def main(data: Path, names: tuple[str, ...], out: Path) -> None:
     prepare_process()
-    from benchmarks import bodies, cpu, deadline, faces, hearing, reaction, scenarios, servo_faults, servos
+    from benchmarks import bodies, cpu, dashboard, deadline, faces, hearing, reaction, scenarios, servo_faults, servos
 
     modules = {
         "cpu": cpu,
@@ -25,6 +25,7 @@ def main(data: Path, names: tuple[str, ...], out: Path) -> None:
         "deadline": deadline,
         "servos": servos,
         "servo-faults": servo_faults,
+        "dashboard": dashboard,
     }
     table = {**{name: module.measure for name, module in modules.items()}, **scenarios.RUNS}
     if unknown := set(names) - set(table):
