@@ -97,6 +97,7 @@ def read_camera_info(path: Path) -> CameraInfo:
             raise AttentiondError(f"{path} is larger than 1 MiB")
         # Only numbers are wanted, so a name or a comment in some other code page may come out garbled.
         text = data.decode(json.detect_encoding(data), errors="replace")
+        text = "\n".join(text.replace("\xa0", " ").expandtabs().splitlines())  # as editors and web pages leave it
         if max(accumulate(1 if each in "[{" else -1 for each in re.findall(r"[][{}]", text)), default=0) > MAX_DEPTH:
             raise AttentiondError(f"{path} nests brackets more than {MAX_DEPTH} deep")
         # OpenCV's header is not YAML. The base loader passes over its tags, and leaves each value as text.

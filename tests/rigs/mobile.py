@@ -8,9 +8,12 @@ from unittest import mock
 import numpy as np
 
 from actors.offline import OfflineRunner
-from attentiond.commands import ReportBasePose
+from attentiond.commands import ReportBasePose, ReportHeadPose
 from attentiond.config import load_config
 from attentiond.geometry import Direction, View, facing, wrap_deg
+from attentiond.messages.movements import Gaze
+from attentiond.motion.controller import PERIOD_S
+from drivers.bus_head import BusHead
 from drivers.odometry import Odometry
 from drivers.sim.camera import SimulatedCamera
 from drivers.sim.sound.microphones import SimulatedMicrophones
@@ -79,6 +82,25 @@ class Mobile(Room):
             fields = {"yaw_deg": wrap_deg(ODOMETRY_YAW_DEG + yaw_deg), "position_m": where}
             self._runner.post(self._odometry.report(stamped(ReportBasePose, REPORT_DELAY_S, **fields), t), t)
         return super().read(t)
+
+
+class ClientHead(Room):
+    """A client stands between the daemon and the servos. It obeys every goal as it comes, however far away."""
+
+    def __init__(self, *settings, reports_every=1, delay_s=0.0, seed=0):
+        super().__init__(*settings, seed=seed)
+        self.head, self.alive, self.reports_every = BusHead(self.config.head), True, reports_every
+        self._delay_s = delay_s
+        self._runner = OfflineRunner(self.config, self.head, [self._hear, self._serve])
+
+    def _serve(self, gaze):
+        if isinstance(gaze, Gaze) and self.alive:
+            self.write(replace(gaze.goal, t=gaze.t + self._delay_s))
+            if self.reports_every and round(gaze.t / PERIOD_S) % self.reports_every == 0:
+                pose = self.read(gaze.t)
+                self.head.report(
+                    stamped(ReportHeadPose, 0.004, pan_deg=pose.pan_deg, tilt_deg=pose.tilt_deg), gaze.t + 0.004
+                )
 
 
 def with_lens(folder, model, *settings):

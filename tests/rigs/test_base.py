@@ -5,9 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from actors.top_down import TopDown
 from attentiond.base import COASTS_S, BaseHistory
-from attentiond.commands import ReportBasePose
+from attentiond.commands import ReportBasePose, RobotSpeaking
+from attentiond.config import Config
 from attentiond.geometry import BasePose, Direction, wrap_deg
+from attentiond.messages.control import Request
+from attentiond.messages.sounds import OwnVoice
 from drivers.odometry import Odometry
 from drivers.sim.sound.synthesis import LOUD
 from tests.rigs.mobile import Mobile, stamped
@@ -142,6 +146,5 @@ def test_a_stamp_from_a_wrong_clock_counts_as_none(age_s, t):
 
 
 def test_the_robot_s_voice_is_timed_from_its_stamp():
-    from attentiond.commands import RobotSpeaking
-
-    assert stamped(RobotSpeaking, 0.4, hold_s=2).happened_t(5.0) == pytest.approx(4.6)
+    said = TopDown(Config()).step(Request((), stamped(RobotSpeaking, 0.4, hold_s=2)), 5.0)
+    assert [each.until_t for each in said if isinstance(each, OwnVoice)] == [pytest.approx(6.6)]

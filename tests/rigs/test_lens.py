@@ -112,12 +112,13 @@ def test_a_turn_behind_a_lens_is_no_motion_but_a_thing_that_moves_is():
     [
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        ("%YAML:1.0\n" + CLEAN).replace("\n", "\r").replace("  ", "\t").replace(": ", ":\xa0").encode(),
         CLEAN.encode("cp1252"),
         ("%YAML:1.0\r\n---\r\n" + CLEAN.replace("matrix:", "matrix: !!opencv-matrix")).encode("utf-8-sig"),
         CLEAN.replace("0.002,", "2e-3,").replace("plumb_bob", "'Plumb_Bob'").replace("image_w", "Image_W").encode(),
         b"height: 480\nwidth: 640\ndistortion_model: plumb_bob\nD: %r\nK: %r\n---\n" % LENSES["plumb_bob"][::-1],
     ],
-    ids=["windows", "utf-16", "ansi", "opencv-header", "typed", "rostopic-echo"],
+    ids=["windows", "utf-16", "pasted", "ansi", "opencv-header", "typed", "rostopic-echo"],
 )
 def test_a_file_as_people_save_it_gives_the_same_calibration(tmp_path, data):
     (tmp_path / "étalonnage.yaml").write_bytes(data)
