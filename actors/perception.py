@@ -23,6 +23,7 @@ from attentiond.seeing.body_plan import BodyPlan
 from attentiond.seeing.channels import feature_channels
 from attentiond.seeing.covert import CovertTracking, worth_following
 from attentiond.seeing.held import held_patch
+from attentiond.seeing.lag import LagFinder
 from attentiond.seeing.motion import MotionDetector
 from attentiond.seeing.retina import Retina
 from attentiond.seeing.saliency import proto_objects
@@ -53,6 +54,7 @@ class Perception:
         self._set = AttentionalSet.of(config.weights, config.valences)
         self._head = HeadHistory((HeadPose(0.0, 0.0, 0.0),))
         self._base = BaseHistory()
+        self._lag = LagFinder() if config.camera_turns and config.head.driver == "bus" else None
         self._memory: WorkingMemory | None = None
         self._target: int | None = None
         self._segmented: tuple[float, View] | None = None
@@ -77,7 +79,10 @@ class Perception:
                 self._target = message.focus.target
 
     def _see(self, frame: Frame) -> Iterator[object]:
-        t, view, retina = frame.t, self._view(frame), Retina.of(frame.image)
+        t, retina = frame.t, Retina.of(frame.image)
+        if self._lag and _speed_deg_s(self._base, t) <= 1.0:
+            self._lag.watch(t, retina.small, self._mounted(frame), self._head)
+        view = self._view(frame)
         moving = self._heeded(self._motion.detect(t, retina.small, view, self._turning_deg_s(t)), view)
         # Reorienting must not wait for the networks.
         yield Motion(t, view, moving)
@@ -106,21 +111,22 @@ class Perception:
 
     def _view(self, frame: Frame) -> View:
         """The camera as it stood when the frame was captured, not as it stands now."""
-        camera = self._config.camera
-        view = camera.view(frame.image.shape[1], frame.image.shape[0])
-        view = view.carried_by(rotation(*camera.rpy_deg), np.array(camera.position_m))
-        if camera.mount == "head":
-            pose = self._head.at(frame.t)
+        view = self._mounted(frame)
+        if self._config.camera.mount == "head":
+            pose = self._head.at(frame.t - (self._lag.lag_s if self._lag else 0.0))
             view = view.carried_by(facing(pose.pan_deg, pose.tilt_deg))
         return view.on(self._base.at(frame.t))
 
+    def _mounted(self, frame: Frame) -> View:
+        camera = self._config.camera
+        view = camera.view(frame.image.shape[1], frame.image.shape[0])
+        return view.carried_by(rotation(*camera.rpy_deg), np.array(camera.position_m))
+
     def _turning_deg_s(self, t: float) -> float:
-        carriers = (self._base, self._head) if self._config.camera_turns else (self._base,)
-        # What has only just stopped still creeps and rings, by less than its encoders can tell.
-        return sum(
-            max(each.top_speed_deg_s(t - UNSURE_S, t + UNSURE_S), min(each.top_speed_deg_s(t - RINGS_S, t), 1.0))
-            for each in carriers
-        )
+        """The camera's speed around a capture, and more if the time of its pose is in doubt."""
+        if self._lag:
+            return _speed_deg_s(self._base, t) + self._lag.doubt * _speed_deg_s(self._head, t - self._lag.lag_s)
+        return _speed_deg_s(self._base, t) + (_speed_deg_s(self._head, t) if self._config.camera_turns else 0.0)
 
     def _heeded(self, moving: Array | None, view: View) -> Array | None:
         if moving is None or not any("motion" in region.ignore for region in self._config.regions):
@@ -154,3 +160,9 @@ class Perception:
             if held and not any(patch.box.iou(held.box) > 0.3 for patch in found):
                 found.append(held)
         return tuple(compress(found, self._outside_regions("objects", [patch.box for patch in found], view)))
+
+
+def _speed_deg_s(carrier: HeadHistory | BaseHistory, t: float) -> float:
+    # What has only just stopped still creeps and rings, by less than its encoders can tell.
+    ringing_deg_s = min(carrier.top_speed_deg_s(t - RINGS_S, t), 1.0)
+    return max(carrier.top_speed_deg_s(t - UNSURE_S, t + UNSURE_S), ringing_deg_s)

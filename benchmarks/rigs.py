@@ -24,7 +24,7 @@ CLIENTS = {
     "feedback_50_hz": {"reports_every": 1},
     "feedback_10_hz": {"reports_every": 5},
     "hobby": {"reports_every": 0},
-    "hobby_40_ms_slower": {"reports_every": 0, "delay_s": 0.04},
+    "hobby_100_ms_slower": {"reports_every": 0, "delay_s": 0.1},
 }
 
 

@@ -26,6 +26,8 @@ SUPPRESSION_DEG_S = 100.0
 """Faster than this, the picture is too blurred to tell. People do not see during saccades either."""
 MAX_PARALLAX_DEG = 1.5
 """A camera that travels so far between two frames cannot tell near things that stand from far ones that move."""
+MAX_DOUBT_DEG = 2.5
+"""With more, hardly any change could count, and finding that out would be slow."""
 WARP_STEP_PX = 6
 """A turn shifts a lens's picture so smoothly that it is worked out only this often."""
 MAX_GAP_S = 1.0
@@ -54,15 +56,15 @@ class MotionDetector:
         then, earlier, earlier_view = before
         turn_deg = view.turn_from(earlier_view)
         parallax_deg = _parallax_deg(view, earlier_view)
-        if turn_deg / (t - then) > SUPPRESSION_DEG_S or parallax_deg > MAX_PARALLAX_DEG:
+        doubt_deg = max(turning_deg_s * POSE_DOUBT_S, turn_deg * TURN_ERROR) + parallax_deg
+        if turn_deg / (t - then) > SUPPRESSION_DEG_S or parallax_deg > MAX_PARALLAX_DEG or doubt_deg > MAX_DOUBT_DEG:
             return None
-        doubt_px = math.radians(max(turning_deg_s * POSE_DOUBT_S, turn_deg * TURN_ERROR) + parallax_deg) * view.focal_px
+        doubt_px = math.radians(doubt_deg) * view.focal_px
         moving = _compare(image, _turned(earlier, earlier_view, image, view) if turn_deg > 1e-3 else earlier, doubt_px)
         if _is_everywhere(moving):
-            shake = _shake(image, earlier)
-            steadied = _compare(
-                image, _warped(earlier, shake, image), TURN_ERROR * math.hypot(shake[0, 2], shake[1, 2])
-            )
+            (x, y), _ = shift_between(earlier, image)
+            shake = np.array(((1, 0, x), (0, 1, y), (0, 0, 1)))
+            steadied = _compare(image, _warped(earlier, shake, image), TURN_ERROR * math.hypot(x, y))
             # A shift that fits one large mover, and not the room, makes the room seem to move.
             if _share(steadied) < _share(moving) / 2 and _share(steadied * (moving == 0)) < _share(moving) / 10:
                 moving = np.minimum(moving, steadied)
@@ -78,11 +80,11 @@ def _is_everywhere(moving: Array) -> bool:
     return bool((parts > 0.002).mean() > SHAKEN_SHARE)
 
 
-def _shake(image: Image, earlier: Image) -> Array:
-    """The shift of the whole picture, as a homography."""
+def shift_between(earlier: Image, image: Image) -> tuple[tuple[float, float], float]:
+    """How far the whole picture slid to the right and down, and how clearly, from 0 to 1."""
     now, then = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY).astype(np.float32) for each in (image, earlier))
-    (x, y), _ = cv2.phaseCorrelate(then, now, cv2.createHanningWindow(now.shape[::-1], cv2.CV_32F))
-    return np.array(((1, 0, x), (0, 1, y), (0, 0, 1)) if math.isfinite(x + y) else np.eye(3))
+    (x, y), response = cv2.phaseCorrelate(then, now, cv2.createHanningWindow(now.shape[::-1], cv2.CV_32F))
+    return ((x, y), response) if math.isfinite(x + y) else ((0.0, 0.0), 0.0)
 
 
 def _parallax_deg(view: View, earlier: View) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from actors.offline import OfflineRunner
 from attentiond.commands import ReportBasePose, ReportHeadPose
 from attentiond.config import load_config
+from attentiond.devices import HeadPose
 from attentiond.geometry import Direction, View, facing, wrap_deg
 from attentiond.messages.movements import Gaze
 from attentiond.motion.controller import PERIOD_S
@@ -87,15 +88,17 @@ class Mobile(Room):
 class ClientHead(Room):
     """A client stands between the daemon and the servos. It obeys every goal as it comes, however far away."""
 
-    def __init__(self, *settings, reports_every=1, delay_s=0.0, seed=0):
+    def __init__(self, *settings, reports_every=1, delay_s=0.0, gain=1.0, seed=0):
         super().__init__(*settings, seed=seed)
         self.head, self.alive, self.reports_every = BusHead(self.config.head), True, reports_every
-        self._delay_s = delay_s
-        self._runner = OfflineRunner(self.config, self.head, [self._hear, self._serve])
+        self._delay_s, self._gain = delay_s, gain
+        self._runner = OfflineRunner(
+            load_config(None, (*settings, "head.driver=bus")), self.head, [self._hear, self._serve]
+        )
 
     def _serve(self, gaze):
         if isinstance(gaze, Gaze) and self.alive:
-            self.write(replace(gaze.goal, t=gaze.t + self._delay_s))
+            self.write(HeadPose(gaze.t + self._delay_s, *(self._gain * angle for angle in gaze.goal.angles_deg)))
             if self.reports_every and round(gaze.t / PERIOD_S) % self.reports_every == 0:
                 pose = self.read(gaze.t)
                 self.head.report(

@@ -23,8 +23,8 @@ def goals(room, since=0.0):
 
 @pytest.mark.parametrize(
     ("client", "settings"),
-    [({"reports_every": 2}, ()), ({"reports_every": 0, "delay_s": 0.04}, ()), ({}, ("head.tilt=false",))],
-    ids=["feedback", "hobby-servos-slower-than-assumed", "pan-only"],
+    [({"reports_every": 5}, ()), ({"reports_every": 0, "delay_s": 0.1}, ()), ({}, ("head.tilt=false",))],
+    ids=["feedback-at-10-hz", "hobby-servos-far-slower-than-assumed", "pan-only"],
 )
 def test_it_turns_to_a_face_without_overshoot_or_surprise(client, settings):
     room = ClientHead(*STAYS, *settings, **client)
@@ -83,7 +83,7 @@ def test_one_report_does_not_make_hobby_servos_wait_for_more():
     assert not room.head.faults()
 
 
-def test_a_head_that_is_reported_past_a_limit_is_not_sent_farther():
+def test_a_head_that_is_reported_past_a_limit_gets_no_goal_past_it():
     room = in_the_dark()
     room.alive = False
     for _ in range(60):
