@@ -2,29 +2,38 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-PATHS = {("camera", "calibration"), ("models", "folder")}
+from pydantic import BaseModel
+
 FILES_OR_NAMES = {("camera", "source"), ("microphone", "source")}
 """These name a device or a stream, unless there is such a file."""
 
 
-def anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+def anchored(table: dict[str, Any], folder: Path, config: type[BaseModel]) -> dict[str, Any]:
+    """A key holds a path if its type says so."""
+    paths = {("camera", "calibration")} | {
+        (section, key)
+        for section, part in config.model_fields.items()
+        for key, field in getattr(part.annotation, "model_fields", {}).items()
+        if Path in (field.annotation, *get_args(field.annotation))
+    }
+
+    def anchor(key: tuple[str, str], value: Any) -> Any:
+        if not isinstance(value, str) or value.startswith("~"):
+            return value
+        # Unlike Path's methods, these never raise, whatever the text.
+        beside, exists, is_file = str(folder.absolute() / value), os.path.exists, os.path.isfile
+        if key in FILES_OR_NAMES:
+            return (
+                beside if is_file(beside) and not value.isdecimal() and value.lower() not in ("bus", "none") else value
+            )
+        # What is found only from the working directory is still found.
+        return beside if key in paths and (exists(beside) or not exists(value)) else value
+
     return {
-        section: {key: _anchored((section.lower(), key.lower()), value, folder) for key, value in keys.items()}
+        section: {key: anchor((section.lower(), key.lower()), value) for key, value in keys.items()}
         if isinstance(keys, dict)
         else keys
         for section, keys in table.items()
     }
-
-
-def _anchored(key: tuple[str, str], value: Any, folder: Path) -> Any:
-    if not isinstance(value, str) or value.startswith("~"):
-        return value
-    beside = folder.absolute() / value
-    if key in FILES_OR_NAMES:
-        is_word = value.isdecimal() or value.lower() in ("bus", "none")
-        return str(beside) if not is_word and os.path.isfile(beside) else value  # noqa: PTH113 (Path's can raise)
-    # What is found only from the working directory is still found.
-    only_here = os.path.exists(value) and not os.path.exists(beside)  # noqa: PTH110
-    return str(beside) if key in PATHS and not only_here else value

@@ -6,7 +6,6 @@ python examples/bus_head.py [PUBLISH_ADDRESS COMMAND_ADDRESS]
 
 import sys
 import time
-from contextlib import suppress
 
 import attentiond
 
@@ -31,8 +30,11 @@ with attentiond.Client(*sys.argv[1:]) as robot:
         while newer := gazes.receive(0):  # goals that have queued up are out of date
             gaze = newer
         pan_deg, tilt_deg = motors.read()
-        with suppress(attentiond.AttentiondError):  # the daemon may be restarting
+        try:
             robot.send("head_pose", pan_deg=pan_deg, tilt_deg=tilt_deg, t_unix=time.time())
+        except attentiond.AttentiondError as error:  # it is restarting, or its goals are not meant for this head
+            print(error, file=sys.stderr)
+            continue
         # Once the daemon knows where the head is, its goals start from there.
         if max(abs(gaze["pan_deg"] - pan_deg), abs(gaze["tilt_deg"] - tilt_deg)) < 10:
             motors.move_to(gaze["pan_goal_deg"], gaze["tilt_goal_deg"])

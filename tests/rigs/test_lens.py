@@ -177,8 +177,10 @@ def test_paths_in_a_config_start_from_its_folder_and_names_stay_names(tmp_path):
     saved(tmp_path, "equidistant")
     (tmp_path / "visit.mp4").touch()
     camera = '[Camera]\nCalibration = "camera_info.yaml"\nsource = "visit.mp4"\n'
-    (tmp_path / "robot.toml").write_text(camera + '[microphone]\nsource = "ReSpeaker"\n[models]\nfolder = "networks"')
+    (tmp_path / "robot.toml").write_text(
+        camera + '[microphone]\nsource = "ReSpeaker"\n[models]\nfolder = "networks"\n[dashboard]\ntoken_file = "token"'
+    )
     config = load_config(tmp_path / "robot.toml")
     assert config.camera.calibration == info("equidistant")
     assert (config.camera.source, config.microphone.source) == (str(tmp_path / "visit.mp4"), "ReSpeaker")
-    assert config.models.folder == tmp_path / "networks"
+    assert (config.models.folder, config.dashboard.token_file) == (tmp_path / "networks", tmp_path / "token")
