@@ -164,7 +164,7 @@ def load_config(path: Path | None = None, settings: Iterable[str] = (), defaults
     """The `section.key=value` settings win over the file, and the file over the defaults."""
     table = parse_assignments(defaults)
     if path is not None:
-        table = overlay(table, anchored(_read(path), path.parent))
+        table = overlay(table, anchored(_read(path), path.parent, Config))
     return validate(Config, overlay(table, parse_assignments(settings)), "config")
 
 

@@ -51,8 +51,8 @@ class HeadConfig(Table):
     driver: Annotated[Literal["none", "dynamixel", "bus", "simulated"], AnyCase] = "none"
     port: Annotated[str, Field(strict=True, pattern=r"^[^\x00]+$")] = "/dev/ttyUSB0"
     baud: Annotated[Integer, Field(ge=9600, le=4_500_000)] = 1_000_000
-    lag_ms: Annotated[Number, Field(ge=0, le=1000)] = 60.0
-    """How far a head on the bus that reports nothing trails its goals."""
+    lag_ms: Annotated[Number, Field(ge=0, le=1000)] = 40.0
+    """How far a head on the bus trails its goals, until reports or pictures show better. Too little is safer."""
     limp_on_exit: StrictBool = False
     """Whether to switch the torque off after parking, which drops a heavy head."""
     pan: AxisConfig = Field(default_factory=AxisConfig)

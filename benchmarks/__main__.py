@@ -14,7 +14,19 @@ from attentiond.cli.process import prepare_process
 @click.option("--out", type=click.Path(path_type=Path), default="out/benchmarks", show_default=True)
 def main(data: Path, names: tuple[str, ...], out: Path) -> None:
     prepare_process()
-    from benchmarks import bodies, cpu, dashboard, deadline, faces, hearing, reaction, scenarios, servo_faults, servos
+    from benchmarks import (
+        bodies,
+        cpu,
+        dashboard,
+        deadline,
+        faces,
+        hearing,
+        reaction,
+        rigs,
+        scenarios,
+        servo_faults,
+        servos,
+    )
 
     modules = {
         "cpu": cpu,
@@ -23,6 +35,7 @@ def main(data: Path, names: tuple[str, ...], out: Path) -> None:
         "hearing": hearing,
         "reaction": reaction,
         "deadline": deadline,
+        "rigs": rigs,
         "servos": servos,
         "servo-faults": servo_faults,
         "dashboard": dashboard,

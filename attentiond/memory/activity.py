@@ -55,7 +55,9 @@ class ActivityFilter:
             # A faint first sign is not yet expected to go on, or the frame that confirms it could surprise nobody.
             sure = ((motion > SURE) | (np.minimum(motion, self.motion) > 0.5)).astype(np.float32)
             loose = np.where(bodies, np.float32(0), sure)
-            around = np.maximum(sure, cv2.dilate(loose, np.ones((2 * SPREAD_CELLS + 1,) * 2, np.uint8)))
+            ring = cv2.copyMakeBorder(loose, 0, 0, SPREAD_CELLS, SPREAD_CELLS, cv2.BORDER_WRAP)
+            spread = cv2.dilate(ring, np.ones((2 * SPREAD_CELLS + 1,) * 2, np.uint8))
+            around = np.maximum(sure, spread[:, SPREAD_CELLS:-SPREAD_CELLS])
             self._recent = np.maximum(self._recent, GOES_ON * around)
             self._glimpsed[self.expected == UNKNOWN] = GLIMPSED
             learns = -math.expm1(-min(dt, 1) / HABITUATION_S)
