@@ -54,12 +54,14 @@ class Entrainer:
     at three or more to the fastest cycle.
     """
 
-    def __init__(self, low_hz: float, high_hz: float, floor: float = 1e-9) -> None:
+    def __init__(
+        self, low_hz: float, high_hz: float, floor: float = 1e-9, memory_cycles: float = MEMORY_CYCLES
+    ) -> None:
         """A swing whose root mean square is under `floor`, in the signal's own units, counts for little."""
         self._band_hz, self._floor_power = (low_hz, high_hz), floor**2
         self._natural_hz = np.geomspace(low_hz, high_hz, round(UNITS_PER_OCTAVE * math.log2(high_hz / low_hz)) + 1)
         middle_hz = math.sqrt(low_hz * high_hz)
-        self._memory_s = MEMORY_CYCLES / middle_hz
+        self._memory_s = memory_cycles / middle_hz
         self.lattice = Lattice(self._natural_hz, NEIGHBOURLINESS * middle_hz)
         self._swings = np.zeros(len(self._natural_hz))
         """How much of each unit's own wave the signal holds."""
