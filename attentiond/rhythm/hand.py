@@ -23,6 +23,8 @@ STEADY_M = 0.04
 MOVING_PX = 1.0
 TURNING_DEG_S = 4.0
 """While the camera turns faster, too little of a hand's motion shows to place it by, and the body alone does."""
+RESTS_S = 0.3
+"""The pause at the end of a nod is no rest."""
 STRAY = 1.5
 """Motion this many times further from the middle than any reading is not the hand's."""
 OFFSET_SHARE = 0.1
@@ -35,6 +37,7 @@ class HandFollower:
         self._readings: deque[tuple[float, complex]] = deque()
         self._before: tuple[float, View] | None = None
         self._place_m: complex | None = None
+        self._turned_t = -math.inf
         self._offset_m = 0j
         """From the palm to the centre of the motion, which takes in the forearm."""
 
@@ -55,7 +58,9 @@ class HandFollower:
         if reach_m < STEADY_M / 2:
             self._place_m = self._place_m or middle_m
             return t, self._place_m
-        if moving is not None and view.turn_from(view_before) <= TURNING_DEG_S * (t - before_t):
+        if view.turn_from(view_before) > TURNING_DEG_S * (t - before_t):
+            self._turned_t = t
+        if moving is not None and t - self._turned_t > RESTS_S:
             scale = moving.shape[1] / view.width
             found_m = _motion_around(middle_m, face.scaled(scale), metres_per_px / scale, moving)
             if found_m is None:

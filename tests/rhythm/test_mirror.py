@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from attentiond.faces.face import Face
-from attentiond.geometry import Box, View
+from attentiond.geometry import Box, Direction, View
 from attentiond.messages.memories import Person
 from attentiond.messages.percepts import Percept, PersonSighting
 from attentiond.rhythm.mirror import Mirror
@@ -57,10 +57,12 @@ def test_keeps_time_with_a_wave_too_fast_for_the_bodys_readings_and_by_default_d
 
 def test_the_robots_own_nodding_is_not_the_partners_even_with_the_latency_set_wrongly():
     room = Room(*ATTENTIVE)
+    partner = partner_in(room)
+    partner.hold_up()
+    face_deg = Direction.of(partner.center_m(0.0)).elevation_deg
     steer, read = room.write, room.read
-    room.write = lambda goal: steer(replace(goal, tilt_deg=3 * np.sin(9 * goal.t)))
+    room.write = lambda goal: steer(replace(goal, tilt_deg=face_deg + 3 * np.sin(9 * goal.t)))
     room.read = lambda t: replace(read(max(t - 0.06, 0.0)), t=t)
-    partner_in(room).hold_up()
     room.run(5)
     assert tilt_range_deg(room, 1) > 3
     assert room.latest("synchrony")["head_synchrony"] is not None

@@ -58,7 +58,7 @@ def test_trained_robots_follow_and_swap_roles_when_the_followers_lattices_fall_a
     assert score["role_swaps"] >= 1
     assert score["imitation"] > 0.6
     traces = np.array([robot.trace for robot in robots["trained"]])
-    for follower, steps in found:
+    for follower, steps in (spell for spell in found if spell.duration_s >= tag.TURN_S):
         assert np.median(traces[follower, steps, 0]) > 0.9 > 0.5 > np.median(traces[1 - follower, steps, 0])
 
     untrained = tag.play(robots["untrained"], np.random.default_rng(0), 100)

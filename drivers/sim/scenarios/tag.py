@@ -22,6 +22,8 @@ AHEAD_RAD = math.radians(45)
 MOVING_M_S = 0.03
 SPELL_S = 3.0
 """Following for less than this is only crossing somebody's path."""
+TURN_S = 10.0
+"""Robots that only roam fall in behind each other for a few seconds now and then. That is no role."""
 MAX_DELAY_S = 4.0
 
 
@@ -43,6 +45,10 @@ class Game(NamedTuple):
 class Spell(NamedTuple):
     follower: int
     steps: slice
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.steps.stop - self.steps.start) * STEP_S
 
 
 def teach(robots: Sequence[Robot], rng: np.random.Generator) -> None:
@@ -95,11 +101,12 @@ def spells(game: Game) -> list[Spell]:
 
 def score(game: Game) -> Result:
     found = spells(game)
-    steps = [sum(s.steps.stop - s.steps.start for s in found if s.follower == robot) for robot in (0, 1)]
+    totals_s = [sum(spell.duration_s for spell in found if spell.follower == robot) for robot in (0, 1)]
+    turns = [spell.follower for spell in found if spell.duration_s >= TURN_S]
     return {
-        "following_share": sum(steps) / len(game.places_m),
-        "role_swaps": sum(before.follower != after.follower for before, after in pairwise(found)),
-        "lesser_role_share": min(steps) / (sum(steps) or 1),
+        "following_share": sum(totals_s) / (len(game.places_m) * STEP_S),
+        "role_swaps": sum(before != after for before, after in pairwise(turns)),
+        "lesser_role_share": min(totals_s) / (sum(totals_s) or 1),
         "imitation": _imitation(game, found),
     }
 
