@@ -27,6 +27,7 @@ from attentiond.messages.movements import Fixation
 from attentiond.messages.percepts import Motion, Percept, ProtoObject
 from attentiond.messages.sounds import Sounds
 from attentiond.regions import Region
+from attentiond.rhythm.mirror import Mirror
 
 SHARP_DEG_S = 30.0
 """A faster turn blurs small things away."""
@@ -48,11 +49,13 @@ class Memory:
         self._bodies = silhouettes(())
         self._focus: Focus | None = None
         self._places: tuple[Place, ...] = ()
+        self._mirror = Mirror()
 
     def step(self, message: object, now: float) -> Iterator[object]:
         match message:
             case Motion(t=t, view=view):
                 self._activity.update(t, view, grid.cells_in(view), message.moving, self._bodies)
+                self._mirror.notice(message)
                 yield self._map(t)
             case Percept():
                 yield from self._remember(message)
@@ -91,6 +94,9 @@ class Memory:
             self._places += self._find_sounds(t, people)
         memory = WorkingMemory(t, view, people, pointers, things, self._places, regions, self._map(t))
         yield from self._read_people(memory, percept)
+        yield from self._mirror.watch(
+            percept, memory.find(self._set.partner or (self._focus.target if self._focus else None))
+        )
 
     def _take_in(
         self, percept: Percept, patches: Sequence[ProtoObject], people: Sequence[Person], regions: tuple[Region, ...]

@@ -11,11 +11,13 @@ from attentiond.messages.control import Tick
 from attentiond.messages.intentions import Focus, GazeBehaviour, Kind, Surprise
 from attentiond.messages.memories import BLIND_AFTER_S, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze, Mode, Trajectory
+from attentiond.messages.rhythms import Synchrony
 from attentiond.messages.sounds import Sounds
 from attentiond.motion.controller import SACCADE_S, SACCADE_S_PER_DEG
 from attentiond.motion.listening import LISTENING_S, Listening
 from attentiond.motion.orienting import Orienting
 from attentiond.motion.selection import free_view
+from attentiond.rhythm.nodding import Nodder
 
 DWELL_S = {Kind.PERSON: 2.0, Kind.OBJECT: 0.6, Kind.SOUND: 0.6, Kind.PLACE: 0.4, Kind.COMMAND: 0.0}
 """The least time that free view stays on a focus, once the head has got there."""
@@ -36,6 +38,7 @@ class Motor:
         self._orienting: Orienting | Listening | None = None
         self._focus = Focus(Kind.PLACE, Direction(0.0, 0.0), None, "")
         self._aim = Course(0.0, self._focus.direction)
+        self._nodder = Nodder(config)
         self._shift = 0
         self._dwell_until = 0.0
 
@@ -58,6 +61,8 @@ class Motor:
                 yield from self._notice(message, now)
             case BaseHistory():
                 self._base = message
+            case Synchrony():
+                self._nodder.hear(message)
             case Gaze() if self._limp:
                 self._aim = Course(now, message.line_of_sight)
                 self._focus = replace(self._focus, direction=message.line_of_sight)
@@ -139,4 +144,5 @@ class Motor:
                 self._aim = target.course
         elif focus.target is None or focus.target != self._focus.target:
             self._aim = Course(now, focus.direction)
-        return Trajectory(self._shift, None if self._limp else self._aim)
+        course = self._nodder.along(self._aim, None if self._held else focus.target, now)
+        return Trajectory(self._shift, None if self._limp else course)

@@ -19,6 +19,7 @@ from attentiond.messages.intentions import AttentionalSet, GazeBehaviour, Label,
 from attentiond.messages.memories import EgocentricMap, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze, HeadHistory
 from attentiond.messages.percepts import Motion, Percept
+from attentiond.messages.rhythms import Synchrony
 from attentiond.messages.sounds import OwnVoice, Sounds
 
 Listener = Callable[[object], None]
@@ -100,6 +101,7 @@ WIRING = (
             GazeBehaviour: QUEUE,
             Surprise: QUEUE,
             Sounds: FEEDBACK,
+            Synchrony: FEEDBACK,
             Tick: NEWEST,
             Gaze: FEEDBACK,
             BaseHistory: FEEDBACK,

@@ -94,6 +94,7 @@ class SocialConfig(Table):
     initiative: Annotated[Number, Field(ge=0, le=1)] = 0.3
     find_alike: StrictBool = True
     avert_gaze: StrictBool = True
+    nod_along: StrictBool = False
 
     @model_validator(mode="after")
     def _needs_no_id(self) -> Self:

@@ -16,5 +16,6 @@ TOPICS = (
     "joint_attention",
     "surprise",
     "search",
+    "synchrony",
     "health",
 )

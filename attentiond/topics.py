@@ -11,6 +11,7 @@ from attentiond.messages.control import Health
 from attentiond.messages.intentions import JointAttention, SearchNews, Surprise
 from attentiond.messages.memories import Attention, Person, Presence, Referent, Thing, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze
+from attentiond.messages.rhythms import Synchrony
 from attentiond.messages.sounds import Sounds, SoundSource
 
 Fields = dict[str, Any]
@@ -48,6 +49,8 @@ def _contents(message: object) -> Iterator[tuple[str, float, Fields]]:
         case Surprise(t=t):
             cause = {"modality": message.modality.value, "bits": _rounded(message.bits)}
             yield "surprise", t, {**_direction(message.direction), **cause}
+        case Synchrony(t=t):
+            yield "synchrony", t, message.fields()
         case SearchNews(t=t):
             yield "search", t, asdict(message)
         case JointAttention(t=t):

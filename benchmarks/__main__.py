@@ -1,11 +1,28 @@
 """Runs the benchmarks, and keeps each one's figures as it finishes, so that a run that was broken off resumes."""
 
 import json
+from importlib import import_module
 from pathlib import Path
 
 import click
 
 from attentiond.cli.process import prepare_process
+
+MODULES = (
+    "cpu",
+    "faces",
+    "bodies",
+    "hearing",
+    "speaker",
+    "meetings",
+    "reaction",
+    "deadline",
+    "servos",
+    "servo-faults",
+    "dashboard",
+    "mirror",
+    "rigs",
+)
 
 
 @click.command(help=__doc__)
@@ -14,33 +31,12 @@ from attentiond.cli.process import prepare_process
 @click.option("--out", type=click.Path(path_type=Path), default="out/benchmarks", show_default=True)
 def main(data: Path, names: tuple[str, ...], out: Path) -> None:
     prepare_process()
-    from benchmarks import (
-        bodies,
-        cpu,
-        dashboard,
-        deadline,
-        faces,
-        hearing,
-        reaction,
-        rigs,
-        scenarios,
-        servo_faults,
-        servos,
-    )
+    from benchmarks import scenarios
 
-    modules = {
-        "cpu": cpu,
-        "faces": faces,
-        "bodies": bodies,
-        "hearing": hearing,
-        "reaction": reaction,
-        "deadline": deadline,
-        "rigs": rigs,
-        "servos": servos,
-        "servo-faults": servo_faults,
-        "dashboard": dashboard,
+    table = {
+        **{name: import_module(f"benchmarks.{name.replace('-', '_')}").measure for name in MODULES},
+        **scenarios.RUNS,
     }
-    table = {**{name: module.measure for name, module in modules.items()}, **scenarios.RUNS}
     if unknown := set(names) - set(table):
         raise click.UsageError(f"no benchmark is named {unknown.pop()}: choose from {', '.join(table)}")
     out.mkdir(parents=True, exist_ok=True)

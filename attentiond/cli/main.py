@@ -105,7 +105,7 @@ def sim(
     """Score the daemon in the simulated room.
 
     The scenarios are free-view, walk-by, sudden-motion, startle, show-object, gaze-follow, pointing,
-    robot-initiates, state-machine, eye-contact, detection, poster and crowd.
+    robot-initiates, state-machine, eye-contact, detection, poster, crowd, nod-along and tag.
     """
     from attentiond.cli.executor import Executor
     from attentiond.cli.sim import simulate, tabulate

@@ -59,7 +59,7 @@ def tabulate(report: dict[str, Any]) -> str:
     for name, value in report["metrics"].items():
         interval = report["intervals"].get(name)
         within = f"  (95%: {interval[0]:.2f} to {interval[1]:.2f})" if interval else ""
-        lines.append(f"  {name:<24}{'-' if value is None else format(value, '.3g')}{within}")
+        lines.append(f"  {name:<27} {'-' if value is None else format(value, '.3g')}{within}")
     return "\n".join(lines)
 
 

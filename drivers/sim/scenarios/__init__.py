@@ -7,12 +7,14 @@ from drivers.sim.scenarios import (
     eye_contact,
     following,
     free_view,
+    nod_along,
     poster,
     robot_initiates,
     show_object,
     startle,
     state_machine,
     sudden_motion,
+    tag,
     walk_by,
 )
 from drivers.sim.scenarios.scenario import Scenario
@@ -24,6 +26,7 @@ SCENARIOS: dict[str, Scenario] = {
     "eye-contact": eye_contact.SCENARIO,
     "free-view": free_view.SCENARIO,
     "gaze-follow": following.GAZE_FOLLOW,
+    "nod-along": nod_along.SCENARIO,
     "pointing": following.POINTING,
     "poster": poster.SCENARIO,
     "robot-initiates": robot_initiates.SCENARIO,
@@ -31,6 +34,7 @@ SCENARIOS: dict[str, Scenario] = {
     "startle": startle.SCENARIO,
     "state-machine": state_machine.SCENARIO,
     "sudden-motion": sudden_motion.SCENARIO,
+    "tag": tag.SCENARIO,
     "walk-by": walk_by.SCENARIO,
 }
 
