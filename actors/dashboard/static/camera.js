@@ -57,7 +57,6 @@ export async function showCamera(camera, jpeg) {
 function draw() {
   const { size, marks } = state.camera;
   $("camera").style.setProperty("--aspect", size[0] / size[1]);
-  $("no-picture").hidden = Boolean(state.picture);
   const { pen, width, height } = surface($("camera"));
   if (state.picture) pen.drawImage(state.picture, 0, 0, width, height);
   const protos = state.protoObjects.map(({ box }) => ({ kind: "proto", shape: "box", at: box }));

@@ -55,7 +55,7 @@ function drawReasons() {
 
 function drawHealth() {
   const { health = {}, gaze } = state.topics, first = state.shown[0], last = state.shown.at(-1);
-  const flowing = last && last.unix > first.unix && Date.now() / 1000 - last.unix < STALE_S;
+  const recent = Date.now() / 1000 - last?.unix < STALE_S, flowing = recent && last.unix > first.unix;
   const behind = state.shown.map(({ unix, capturedUnix }) => unix - capturedUnix).sort((a, b) => a - b);
   // Another machine's clock may differ from the robot's by more than the delay.
   const oneClock = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
@@ -73,7 +73,8 @@ function drawHealth() {
   keep($("figures"), Object.entries(figures), ([name]) => name, entry, (item, [, value]) => setText(item.lastChild, String(value ?? "–")));
   const faults = health.faults ?? [];
   keep($("faults"), faults, String, (fault) => element("li", {}, fault));
-  if (!flowing && state.picture) $("no-picture").hidden = state.shown.length < 2;
+  setText($("no-picture"), state.picture ? "No new picture" : "No picture");
+  $("no-picture").hidden = Boolean(state.picture) && recent;
   if (health.stopped) showLink("stopped", "bad");
   else if (faults.length) showLink(faults.length > 1 ? `${faults.length} faults` : "1 fault", "bad");
   else showLink(state.topics.health ? "healthy" : "connected", "good");
