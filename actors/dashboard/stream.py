@@ -31,7 +31,7 @@ class Stream:
 
     def view_at(self, t: float) -> View | None:
         """The camera as it stood for a picture that was sent, since the head may have turned before the click."""
-        return min(self._views, key=lambda kept: abs(kept[0] - t))[1] if self._views else None
+        return in_base_axes(min(self._views, key=lambda kept: abs(kept[0] - t))[1]) if self._views else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if self._viewers >= MAX_VIEWERS:
@@ -57,9 +57,10 @@ class Stream:
                 self._feed.wake = self._feed.shown = self._picture = None
 
     def _take(self) -> None:
+        """Computes nothing, since an error in such a callback ends trio's whole loop."""
         if self._viewers and (shown := self._feed.shown):
             self._picture = Picture(*shown)
-            self._views.append((shown[0].t, in_base_axes(shown[0].view)))
+            self._views.append((shown[0].t, shown[0].view))
             self._news.set()
             self._news = trio.Event()
 
