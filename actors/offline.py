@@ -21,22 +21,29 @@ class OfflineRunner:
     """The caller owns time: it posts frames and commands, and says how far to run."""
 
     def __init__(
-        self, config: Config, head: Head | None, listeners: Sequence[Listener], wiring: Sequence[Stage] = WIRING
+        self,
+        config: Config,
+        head: Head | None,
+        listeners: Sequence[Listener],
+        wiring: Sequence[Stage] = WIRING,
+        robot: bool = True,
     ) -> None:
+        """Without a `robot`, there is no servo loop and no fixation cycle."""
         self.now = 0.0
         self._actors = [(stage, stage.actor(config)) for stage in wiring]
         self._servo = Servo(config.head, head)
         self._listeners = listeners
         self._pending: list[tuple[float, int, object]] = []
         self._order = count()
-        self.post(_SERVO_TURN, 0.0)
-        self.post(Tick(0.0), 0.0)
+        if robot:
+            self.post(_SERVO_TURN, 0.0)
+            self.post(Tick(0.0), 0.0)
 
     def post(self, message: object, arrival_t: float) -> None:
         heapq.heappush(self._pending, (max(arrival_t, self.now), next(self._order), message))
 
     def run_until(self, t: float) -> None:
-        while self._pending[0][0] <= t:
+        while self._pending and self._pending[0][0] <= t:
             self.now, _, message = heapq.heappop(self._pending)
             if message is _SERVO_TURN:
                 self.post(_SERVO_TURN, next_tick(self.now, PERIOD_S))

@@ -5,9 +5,10 @@ import numpy as np
 
 from attentiond.arrays import Image
 from attentiond.devices import Frame
-from attentiond.geometry import View
+from attentiond.geometry import Direction, View
 from attentiond.messages.memories import WorkingMemory
 from attentiond.messages.movements import Gaze
+from attentiond.motion.controller import PERIOD_S
 
 GRID_WIDTH = 320
 SIGMA_DEG = 1.5
@@ -16,9 +17,12 @@ OPACITY = 0.7
 
 
 class Heatmap:
-    """Listens to a run. Its memory does not grow with the footage."""
+    """Listens to a run. Its memory does not grow with the footage. An observer's is of where people look."""
 
-    def __init__(self) -> None:
+    def __init__(self, observer: bool = False) -> None:
+        self.view: View | None = None
+        """The camera, once a frame has been seen."""
+        self._observer, self._t = observer, 0.0
         self._view: View | None = None
         self._dwell = np.zeros((1, 1), np.float32)
         self._backdrop: Image | None = None
@@ -31,12 +35,21 @@ class Heatmap:
                 if self._frames.bit_count() == 1:  # ends up on a frame from the second half, however long the footage
                     self._backdrop = message.image
             case WorkingMemory(view=view) if self._view is None:
+                self.view, self._t = view, message.t
                 self._view = view.resized(GRID_WIDTH, max(round(GRID_WIDTH * view.height / view.width), 1))
                 self._dwell = np.zeros((self._view.height, self._view.width), np.float32)
-            case Gaze() if self._view is not None:
-                pixel = self._view.pixel_of(message.line_of_sight)
-                if pixel and self._view.shows(pixel, 0.01):
-                    self._dwell[int(pixel[1]), int(pixel[0])] += 1
+            case WorkingMemory() if self._observer:
+                for person in message.people:
+                    target = person.attention.looking_at
+                    if target and person.box:
+                        self._add(target.direction, message.t - self._t)
+                self._t = message.t
+            case Gaze():
+                self._add(message.line_of_sight, PERIOD_S)
+
+    def _add(self, direction: Direction, seconds: float) -> None:
+        if self._view and (pixel := self._view.pixel_of(direction)) and self._view.shows(pixel, 0.01):
+            self._dwell[int(pixel[1]), int(pixel[0])] += seconds
 
     def render(self) -> Image:
         assert self._backdrop is not None

@@ -1,6 +1,7 @@
 """Video and image files, as frames stamped with their media time."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -33,6 +34,13 @@ def check_file(path: Path) -> None:
         raise UnreadableFootage(f"cannot read {path}: {'it is not a file' if path.exists() else 'no such file'}")
     if not path.stat().st_size:
         raise UnreadableFootage(f"cannot read {path}: the file is empty")
+
+
+def length_s(path: Path) -> float:
+    """What the header promises, or 0."""
+    with suppress(av.FFmpegError, OSError), av.open(str(path.absolute()), metadata_errors="replace") as container:
+        return (container.duration or 0) / av.time_base
+    return 0.0
 
 
 def read_footage(path: Path, rotate_deg: int = 0) -> Iterator[Frame]:
@@ -69,7 +77,7 @@ def _frames(container: av.container.InputContainer) -> Iterator[Frame]:
         t = count * period_s if picture.time is None else picture.time - origin
         if last is not None and t <= last.t:  # joined files start their clocks again
             origin, t = origin - (last.t + period_s - t), last.t + period_s
-        image = np.ascontiguousarray(converter.reformat(picture, format="bgr24").to_ndarray())
+        image = np.ascontiguousarray(converter.reformat(picture, format="bgr24", threads=1).to_ndarray())
         last, count = Frame(t, upright(image, -90 * round(picture.rotation / 90))), count + 1
         period_s = float(picture.duration * picture.time_base) if picture.duration and picture.time_base else period_s
         yield last

@@ -1,120 +1,161 @@
-"""`attentiond analyze`: the same loop, offline, over a file."""
+"""`attentiond analyze`: many recordings, each into a folder of its own."""
 
-import heapq
-import json
+import os
 import tempfile
-from collections import Counter
-from collections.abc import Iterable
-from contextlib import suppress
-from itertools import chain, count, islice
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, TextIO
 
-import cv2
+import click
+from tqdm import tqdm
 
-from actors.offline import OfflineRunner
+from attentiond.cli.analysis import Analysis
+from attentiond.cli.executor import ALL_CORES, Crashed, Executor, usable_cores
+from attentiond.cli.progress import Note, progress
 from attentiond.config import Config
-from attentiond.devices import Audio, Frame
 from attentiond.errors import AttentiondError
-from attentiond.heatmap import Heatmap
-from attentiond.messages.movements import Fixation
-from attentiond.topics import Topics
-from drivers.footage import read_footage
+from attentiond.models import SHA256, SPEECH_MODEL
+from attentiond.studies.inputs import recordings_in
+from attentiond.studies.results import Results
+from drivers.footage import UnreadableFootage, length_s
 from drivers.microphone import sound_file
-from drivers.soundtrack import kinds_in, read_sound
+from drivers.soundtrack import kinds_in
 
-DRAIN_S = 0.03
-"""After the last frame, the time for it to get through the actors."""
-FORMAT_VERSION = 1
-
-
-def analyze_file(path: Path, out: Path, config: Config) -> Path:
-    """Returns the results' folder. Earlier results of the same input are replaced only once the new ones are whole."""
-    kinds = kinds_in(path)
-    pictured = "video" in kinds or "audio" not in kinds
-    sound = (pictured and sound_file(config.microphone)) or (path if "audio" in kinds else None)
-    config = config.hearing_from(str(sound) if sound else None)
-    recording: Iterable[Frame | Audio] = heapq.merge(
-        read_footage(path, config.camera.rotate_deg) if pictured else (),
-        read_sound(sound, config.microphone) if sound and config.microphone.in_use else (),
-        key=_arrival_t,
-    )
-    readings = chain(list(islice(recording, 1)), recording)
-    source = str(path.resolve())
-    with _scratch_in(out) as scratch:
-        heatmap = Heatmap()
-        with Path(scratch, "events.jsonl").open("w", encoding="utf-8") as events:
-            summary = _watch(readings, config, events, heatmap)
-        if pictured:
-            Path(scratch, "heatmap.png").write_bytes(cv2.imencode(".png", heatmap.render())[1].tobytes())
-        Path(scratch, "summary.json").write_text(
-            json.dumps({"format": FORMAT_VERSION, "input": source, **summary}, indent=2)
-        )
-        folder = _folder_for(source, out, path.stem if path.stem.strip(".") else path.name)
-        folder.mkdir(exist_ok=True)
-        for result in Path(scratch).iterdir():
-            result.replace(folder / result.name)
-    return folder
+Outcome = Path | UnreadableFootage
+"""The folder of an input's results, or why it has none."""
 
 
-def _scratch_in(out: Path) -> tempfile.TemporaryDirectory[str]:
+def analyze_file(path: Path, out: Path, config: Config, observer: bool = False, video: bool = False) -> Path:
+    """Returns the results' folder."""
+    (outcome,) = analyze([path], out, config, Executor(jobs=1), observer, video)
+    if isinstance(outcome, UnreadableFootage):
+        raise outcome
+    return outcome
+
+
+def report(outcomes: Generator[Outcome, None, None], complain: Callable[[str], None]) -> bool:
+    """Print each outcome clear of the progress bar, and return whether any is a failure."""
+    failed = False
+    with closing(outcomes):
+        for outcome in outcomes:
+            with tqdm.external_write_mode():
+                if isinstance(outcome, Path):
+                    click.echo(os.fsencode(outcome) if os.name == "posix" else outcome)  # a name may be no valid text
+                else:
+                    complain(str(outcome))
+                    failed = True
+    return failed
+
+
+def analyze(
+    inputs: Sequence[Path],
+    out: Path,
+    config: Config,
+    executor: Executor = ALL_CORES,
+    observer: bool = False,
+    video: bool = False,
+    force: bool = False,
+) -> Generator[Outcome, None, None]:
+    """In the order of the inputs. Earlier results of the same input are replaced only once the new ones are whole."""
+    results, paths = Results(out), [path for given in inputs for path in _recordings(given, config)]
+    outcomes: dict[Path, Outcome] = {}
+    todo: dict[Path, Analysis] = {}
+    for path in paths:
+        try:
+            if path.is_dir():
+                raise UnreadableFootage(f"cannot read {path}: no video, image or sound was found in this folder")
+            analysis = Analysis(path, config, observer, video)
+            if results.holds(path, analysis.origin(), video) and not force:
+                outcomes[path.resolve()] = results.folder_for(path)
+            else:
+                todo.setdefault(path.resolve(), analysis)
+        except UnreadableFootage as error:
+            outcomes[path.absolute()] = error
+        except OSError as error:
+            outcomes[path.absolute()] = UnreadableFootage(f"cannot read {error.filename}: {error.strerror}")
+    with closing(_run(list(todo.values()), results, executor)) as finished:
+        for path in paths:
+            while not (outcome := outcomes.get(path.absolute()) or outcomes.get(path.resolve())):
+                source, result = next(finished)
+                outcomes[source] = result
+            yield outcome
+        next(finished, None)
+
+
+def _recordings(given: Path, config: Config) -> list[Path]:
+    """A folder with none stands for itself, and is then reported like any input that cannot be read."""
+    if not os.path.isdir(given):  # noqa: PTH112 (pathlib's raises where access is denied)
+        return [given]
+    sound = sound_file(config.microphone)
+    return [path for path in recordings_in(given) if not (sound and path.resolve() == sound.resolve())] or [given]
+
+
+@dataclass(frozen=True, slots=True)
+class _Job:
+    analysis: Analysis
+    note: Path
+    spare_core: bool
+
+
+def _run(todo: list[Analysis], results: Results, executor: Executor) -> Generator[tuple[Path, Outcome], None, None]:
+    if not todo:
+        return
+    if len(todo) > 1 and not executor.scheduler:
+        _fetch_networks(todo)
+    spare_core = len(todo) == 1 and (executor.jobs or usable_cores()) > 1
+    with results.scratch() as scratch:
+        jobs = [
+            _Job(
+                _anywhere(analysis) if executor.scheduler else analysis,
+                Path(scratch, str(number)).absolute(),
+                spare_core,
+            )
+            for number, analysis in enumerate(todo)
+        ]
+        lengths = {job.note: partial(_work_s, job.analysis) for job in jobs}
+        with progress(lengths) as ended, closing(executor.each(_work, jobs)) as finished:
+            for index, made in finished:
+                path = todo[index].path
+                ended(jobs[index].note)
+                if isinstance(made, Crashed):
+                    made = UnreadableFootage(f"cannot analyze {path}: {made}")
+                yield path.resolve(), results.publish(path, made) if isinstance(made, Path) else made
+
+
+def _fetch_networks(todo: list[Analysis]) -> None:
+    """On first use, every worker would download them for itself."""
+    config = todo[0].config
+    heard = sound_file(config.microphone) or any("audio" in kinds_in(analysis.path) for analysis in todo)
+    for name in SHA256:
+        if name != SPEECH_MODEL or (heard and not config.microphone.switched_off):
+            config.models.store.load(name)
+
+
+def _anywhere(analysis: Analysis) -> Analysis:
+    """A cluster's workers start in folders of their own."""
+    sound, config = sound_file(analysis.config.microphone), analysis.config
+    config = config.hearing_from(str(sound.absolute())) if sound else config
+    models = config.models.model_copy(update={"folder": config.models.store.folder.absolute()})
+    return replace(analysis, path=analysis.path.absolute(), config=config.model_copy(update={"models": models}))
+
+
+def _work_s(analysis: Analysis) -> float:
+    return length_s(analysis.path) * (2 if analysis.video else 1)
+
+
+def _work(job: _Job) -> Outcome:
+    """Each try has a new folder. What would fail for every input, such as a full disk, is raised."""
+    if not job.note.parent.is_dir():
+        raise AttentiondError(f"a worker cannot see the folder {job.note.parent.parent}: it must be on a shared disk")
+    folder = Path(tempfile.mkdtemp(dir=job.note.parent))
     try:
-        out.mkdir(parents=True, exist_ok=True)
-        return tempfile.TemporaryDirectory(dir=out, prefix=".analyzing-")
-    except OSError as error:
-        raise AttentiondError(f"cannot write results to the folder {out}: {error.strerror}") from error
-
-
-def _arrival_t(reading: Frame | Audio) -> float:
-    return reading.end_t if isinstance(reading, Audio) else reading.t
-
-
-def _watch(readings: Iterable[Frame | Audio], config: Config, events: TextIO, heatmap: Heatmap) -> dict[str, Any]:
-    topics, dwell = Topics(), _Dwell()
-
-    def record(message: object) -> None:
-        for topic, fields in topics.of(message):
-            events.write(json.dumps({"topic": topic, **fields}) + "\n")
-
-    # Footage shows what it shows, wherever a head might turn.
-    fixed = config.model_copy(update={"head": config.head.model_copy(update={"driver": "none"})})
-    runner = OfflineRunner(fixed, None, (record, heatmap.hear, dwell.hear))
-    seen = 0
-    for reading in readings:
-        runner.post(reading, _arrival_t(reading))
-        runner.run_until(_arrival_t(reading))
-        seen += isinstance(reading, Frame)
-    duration_s = round(runner.now, 3)
-    runner.run_until(runner.now + DRAIN_S)
-    return {"frames": seen, "duration_s": duration_s, "most_attended": dwell.longest()}
-
-
-class _Dwell:
-    """Adds up how long each person and object was fixated."""
-
-    def __init__(self) -> None:
-        self._seconds: dict[tuple[str, int], float] = {}
-        self._last: Fixation | None = None
-
-    def hear(self, message: object) -> None:
-        if isinstance(message, Fixation):
-            last, self._last = self._last, message
-            if last is not None and last.focus.target is not None:
-                key = last.focus.kind.value, last.focus.target
-                self._seconds[key] = self._seconds.get(key, 0.0) + message.t - last.t
-
-    def longest(self) -> list[dict[str, Any]]:
-        ranked = Counter(self._seconds).most_common(10)
-        return [{"kind": kind, "id": target, "seconds": round(seconds, 2)} for (kind, target), seconds in ranked]
-
-
-def _folder_for(source: str, out: Path, stem: str) -> Path:
-    """The input's stem, with a number added if that folder holds the results of another input."""
-    folders = (out / (stem if number == 1 else f"{stem}-{number}") for number in count(1))
-    return next(folder for folder in folders if not (folder / "events.jsonl").exists() or _input_of(folder) == source)
-
-
-def _input_of(folder: Path) -> object:
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        return json.loads((folder / "summary.json").read_text())["input"]
-    return None
+        job.analysis.write(folder, Note(job.note), job.spare_core)
+    except UnreadableFootage as error:
+        return error
+    except (AttentiondError, OSError):
+        raise
+    except Exception as error:
+        return UnreadableFootage(f"cannot analyze {job.analysis.path}: {type(error).__name__}: {error}")
+    return folder

@@ -1,0 +1,1 @@
+"""Watching people who attend to each other, with no robot among them."""

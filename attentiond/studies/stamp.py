@@ -1,0 +1,38 @@
+"""What results were made from and with, so that they can be cited, and need not be made twice."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+from attentiond.config import Config
+
+UNSTAMPED: dict[str, Any] = {
+    **dict.fromkeys(("bus", "dashboard", "log", "metrics", "models", "record"), True),
+    "camera": {"source"},
+    "microphone": {"source"},
+}
+"""These change no result, and may hold passwords, keys and private paths. Results get passed around."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    version: str
+    observer: bool
+    config: dict[str, Any]
+    config_id: str
+    """Short enough for a column."""
+
+    @classmethod
+    def of(cls, config: Config, observer: bool) -> Self:
+        settings = config.model_dump(mode="json", exclude=UNSTAMPED)
+        digest = hashlib.sha256(json.dumps([settings, observer, config.microphone.switched_off]).encode())
+        return cls(version("attentiond"), observer, settings, digest.hexdigest()[:12])
+
+
+def file_state(path: Path) -> list[int]:
+    """Changes when the file does. Hashing a study's videos would take longer than resuming should."""
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]

@@ -1,0 +1,65 @@
+"""The observer's parts, each on input made for it."""
+
+from collections import Counter
+from itertools import count
+
+import numpy as np
+
+from attentiond.color import Color
+from attentiond.faces.face import Face
+from attentiond.faces.tracker import TrackedFace
+from attentiond.geometry import Box, View
+from attentiond.memory import grid
+from attentiond.memory.inhibition import Inhibition
+from attentiond.messages.percepts import Features, ProtoObject
+from attentiond.observing.evenly import EvenBodyPlan
+from attentiond.observing.inventory import Inventory
+from attentiond.observing.unseen_eyes import UnseenEyes
+from drivers.sim.film import TrueEpisode
+from drivers.sim.film_scorer import Reported, score
+
+VIEW = View.ahead(640, 480)
+
+
+def test_everybodys_body_is_read_as_often_even_in_profile():
+    plan, moving = EvenBodyPlan(), np.ones((144, 192), np.float32)
+    faces = [TrackedFace(n, 0.0, Face(Box(150 * n, 100, 40, 40), 1.0, 40.0 * (n - 1))) for n in (1, 2, 3)]
+    readings = Counter(plan.choose(frame / 30, VIEW, faces, moving, None) for frame in range(300))
+    assert [readings[n] for n in (1, 2, 3)] == [50, 50, 50]
+
+
+def test_more_than_five_things_are_listed_and_one_that_was_covered_keeps_its_id():
+    boxes = [Box(60 + 60 * n, 300, 20, 20) for n in range(9)]
+    red = Color.parse("red")
+    patches = [ProtoObject(b, VIEW.direction_of(*b.center), VIEW.size_deg(b), red, Features(), 1.0, 0.2) for b in boxes]
+    inventory, listed = Inventory(count(1)), []
+    for tenth in range(90):
+        inventory.refresh(tenth / 10, VIEW, patches[20 <= tenth < 80 :], np.zeros(grid.SHAPE), ())
+        inventory.assign(tenth / 10, None, Inhibition())
+        listed.append({thing.id for thing in inventory.known(tenth / 10, VIEW)[0] if thing.box and thing.conspicuity})
+    assert [len(listed[tenth]) for tenth in (19, 40, 79)] == [9, 9, 8]
+    assert listed[-1] == listed[19]
+
+
+def test_hidden_eyes_are_ahead_of_the_head_in_the_direction_of_its_last_turn():
+    def gaze_pitch_deg(before_deg):
+        eyes = UnseenEyes()
+        for frame in range(30):
+            head = (80.0, before_deg if frame < 15 else -10.0, 10.0)
+            face = eyes.filled_in(frame / 15, Face(Box(0, 0, 40, 40), 1.0, *head, 102.0, -15.0, 15.0))
+        return face.gaze_pitch_deg
+
+    assert gaze_pitch_deg(0.0) < -13 < -7 < gaze_pitch_deg(-20.0)
+
+
+def test_the_scorer_wants_the_toy_the_people_and_the_time():
+    truth, right = [TrueEpisode(0, 2, "gaze", 10.0, 14.0)], Reported(frozenset((0, 1)), 0, 2, "gaze", 10.5, 14.0)
+    wrong = [right._replace(toy=1), right._replace(participants=frozenset((0, None))), right._replace(start_t=12.5)]
+    assert score(truth, wrong)["found"] == 0
+    assert score(truth, [right, right]) == {
+        "episodes": 1,
+        "reported": 2,
+        "found": 1,
+        "right_initiator": 1,
+        "right_cue": 1,
+    }
