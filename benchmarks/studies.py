@@ -1,4 +1,4 @@
-"""`analyze`, from the shell: its speed, what a second core and a larger picture do to it, and its memory."""
+"""`analyze`, from the shell: its speed, and what a second core and a larger picture do to it."""
 
 import os
 import subprocess
@@ -17,8 +17,6 @@ from benchmarks.daemon import write_video
 from drivers.footage import read_footage
 
 FPS = 30
-LONG_FPS = 5
-"""Of the hour-long file, which at 30 fps would take a quarter of an hour."""
 UHD = 3840, 2160
 
 
@@ -46,12 +44,12 @@ def analyze(*arguments: object, cores: int = 1) -> Cost:
 
 
 def measure(data: Path, seconds: float = 120.0) -> dict[str, float]:
-    images = _signing(data)
+    images = signing(data)
     with tempfile.TemporaryDirectory() as scratch:
         folder, out = Path(scratch), ("--out", Path(scratch, "out"))
         joined = write_video(folder / "joined.mp4", images, (640, 480), FPS)
-        pair = [_looped(joined, folder / f"{name}.mp4", seconds) for name in "ab"]
-        analyze(_looped(joined, folder / "warm.mp4", 1), *out)
+        pair = [looped(joined, folder / f"{name}.mp4", seconds) for name in "ab"]
+        analyze(looped(joined, folder / "warm.mp4", 1), *out)
         one, two = (analyze(*pair, *out, cores=cores) for cores in (1, 2))
         observer, frames = analyze(pair[0], *out, "--observer"), min(round(seconds * 2), len(images))
         sized = {}
@@ -70,20 +68,11 @@ def measure(data: Path, seconds: float = 120.0) -> dict[str, float]:
     }
 
 
-def measure_memory(data: Path, minutes: float = 60.0) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        joined = write_video(folder / "joined.mp4", _signing(data)[:: FPS // LONG_FPS], (640, 480), LONG_FPS)
-        analyze(_looped(joined, folder / "warm.mp4", 1), "--out", folder)  # compiling takes memory too
-        short, long = (analyze(_looped(joined, folder / f"{m}.mp4", 60 * m), "--out", folder) for m in (1, minutes))
-    return {"minutes": minutes, "short_peak_mb": short.peak_mb, "long_peak_mb": long.peak_mb}
-
-
-def _signing(data: Path) -> list:
+def signing(data: Path) -> list:
     return [frame.image for clip in sorted((data / "videos" / "signing").glob("*.mp4")) for frame in read_footage(clip)]
 
 
-def _looped(source: Path, path: Path, seconds: float) -> Path:
+def looped(source: Path, path: Path, seconds: float) -> Path:
     """The same packets over and over, since encoding an hour would take longer than analysing it."""
     with av.open(str(path), "w") as container:
         stream = None
