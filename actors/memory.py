@@ -1,7 +1,7 @@
 """Memory: percepts and fixations in; the egocentric map, deictic pointers and known people out."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -34,12 +34,15 @@ SHARP_DEG_S = 30.0
 
 
 class Memory:
-    def __init__(self, config: Config) -> None:
+    def __init__(
+        self, config: Config, pointers: type[Pointers] = Pointers, new_reader: Callable[[], Reader] = Reader
+    ) -> None:
         ids = count(1)  # one series, so that an id names one target whatever its kind
-        self._people, self._pointers = People(ids), Pointers(ids)
+        self._people, self._pointers = People(ids), pointers(ids)
         self._occupancy, self._activity, self._gist = OccupancyFilter(), ActivityFilter(), GistLearner()
         self._inhibition, self._auditory = Inhibition(), AuditorySaliency()
         self._readers: dict[int, Reader] = {}
+        self._new_reader = new_reader
         self._candidates: Candidates | None = None
         self._set = AttentionalSet.of(config.weights, config.valences)
         self._regions = config.regions
@@ -116,7 +119,7 @@ class Memory:
 
     def _read_people(self, memory: WorkingMemory, percept: Percept) -> Iterator[object]:
         sightings = {sighting.track: sighting for sighting in percept.people}
-        self._readers = {person.id: self._readers.get(person.id) or Reader() for person in memory.people}
+        self._readers = {person.id: self._readers.get(person.id) or self._new_reader() for person in memory.people}
         people = []
         for person in memory.people:
             reader = self._readers[person.id]

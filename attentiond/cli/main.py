@@ -64,21 +64,27 @@ def run(
 @cli.command()
 @click.argument("inputs", nargs=-1, required=True, type=PATH)
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="Gets a folder for each input.")
+@click.option("--observer", is_flag=True, help="There is no robot: measure what goes on between people.")
+@click.option("--video", is_flag=True, help="Also write an annotated video.")
+@click.option("--force", is_flag=True, help="Do again what is already done.")
+@parallel
 @configurable
-def analyze(inputs: tuple[Path, ...], out: Path, config_file: Path | None, settings: tuple[str, ...]) -> None:
-    """Write the events and a heatmap of videos, images or sound files."""
-    from attentiond.cli.analyze import analyze_file
+def analyze(
+    inputs: tuple[Path, ...],
+    out: Path,
+    jobs: int | None,
+    scheduler: str | None,
+    config_file: Path | None,
+    settings: tuple[str, ...],
+    **flags: bool,
+) -> None:
+    """Write the events, tables and a report of videos, images, sound files or folders of them."""
+    from attentiond.cli.analyze import analyze, report
+    from attentiond.cli.executor import Executor
     from attentiond.config import load_config
-    from drivers.footage import UnreadableFootage
 
-    config, failed = load_config(config_file, settings), False
-    for path in inputs:
-        try:
-            click.echo(analyze_file(path, out, config))
-        except UnreadableFootage as error:
-            complain(str(error))
-            failed = True
-    sys.exit(failed)
+    outcomes = analyze(inputs, out, load_config(config_file, settings), Executor(jobs, scheduler), **flags)
+    sys.exit(report(outcomes, complain))
 
 
 @cli.command()

@@ -55,8 +55,8 @@ class EyeFeatures(NamedTuple):
     """Those two directions in the picture, as rows."""
 
 
-def irises_show(mesh: Mesh, head: Angles) -> bool:
-    return mesh.size_px >= MIN_FACE_PX and max(abs(head.yaw_deg), abs(head.pitch_deg)) <= MAX_HEAD_DEG
+def irises_show(mesh: Mesh, head: Angles, max_head_deg: float = MAX_HEAD_DEG) -> bool:
+    return mesh.size_px >= MIN_FACE_PX and max(abs(head.yaw_deg), abs(head.pitch_deg)) <= max_head_deg
 
 
 def from_head(head: Angles) -> Angles:

@@ -76,6 +76,7 @@ class FaceReader:
         self._verifier = Verifier()
         self._poser = HeadPoser()
         self._gaze = gaze.GazeReader()
+        self.eyes_up_to_deg = gaze.MAX_HEAD_DEG
         self.spent_ms = 0.0
         """The nominal cost of all that it has run."""
 
@@ -138,7 +139,7 @@ class FaceReader:
 
     def _meshed(self, picture: Pyramid, mesh: Mesh, close: CloseUp | None, log_odds: float, blur: float) -> Sighting:
         head, eyes = self._poser.from_mesh(mesh, close), None
-        if blur < BLUR_HIDES_IRISES and mesh.logit > MESH_SURE and gaze.irises_show(mesh, head):
+        if blur < BLUR_HIDES_IRISES and mesh.logit > MESH_SURE and gaze.irises_show(mesh, head, self.eyes_up_to_deg):
             self.spent_ms += EYES_MS
             eyes = self._gaze.read(picture, mesh, self._mesher.eyes(mesh), head)
         box = mesh.box.grown(1 / (1 - PROFILE_SHRINKAGE * abs(head.yaw_deg / 90) ** 3))
