@@ -54,7 +54,7 @@ class LiveRunner:
         self.fault_sources: list[FaultSource] = [self._servo.faults]
         self.strict = False
         """Let any error end the run, as a trial must."""
-        self.metrics = Metrics(self.health)
+        self.metrics = Metrics()
         self._camera, self._microphone = camera, microphone
         self._standing = Standing()
         self._actors = [Supervised(stage, config, self._standing, self._failed) for stage in wiring]

@@ -1,6 +1,6 @@
 """Deadlines, latencies and drops, in Prometheus's text format."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
@@ -19,8 +19,8 @@ GAPS_S = (0.1, 0.21, 0.25, 0.3, 0.4, DEADLINE_S, 1.0)
 
 
 class Metrics(Collector):
-    def __init__(self, health: Callable[[], Health]) -> None:
-        self._health = health
+    def __init__(self) -> None:
+        self._health: Health | None = None
         self._registry = registry = CollectorRegistry()
         registry.register(self)
         ProcessCollector(registry=registry)
@@ -38,7 +38,7 @@ class Metrics(Collector):
         self._decided_t: float | None = None
 
     def text(self) -> bytes:
-        """The body of /metrics, of `CONTENT_TYPE`. Call it on the trio thread."""
+        """The body of /metrics, of `CONTENT_TYPE`. Any thread may ask: what comes from `health` is up to 1 s old."""
         return generate_latest(self._registry)
 
     def hear(self, message: object, now: float) -> None:
@@ -49,11 +49,14 @@ class Metrics(Collector):
                 if self._decided_t is not None:
                     self._gaps.observe(now - self._decided_t)
                 self._decided_t = now
+            case Health():
+                self._health = message
             case Mishap():
                 self._mishaps.labels(message.part).inc()
 
     def collect(self) -> Iterator[Metric]:
-        health = self._health()
+        if (health := self._health) is None:
+            return
         for family, name, about, value in (
             (GaugeMetricFamily, "faults", "How many things are wrong now", len(health.faults)),
             (GaugeMetricFamily, "stopped", "1 between stop and resume", health.stopped),
