@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from actors.standing import Standing
 from actors.wiring import Actor, Stage
 from attentiond.config import Config
-from attentiond.messages.control import Mishap, Reply, Request
+from attentiond.messages.control import Mishap, Reply, Request, Restarted
 
 RESTART_S = 0.5
 """The least time between two restarts, so that a part which always fails does not take the processor."""
@@ -49,5 +49,5 @@ class Supervised:
     def _restart(self, now: float) -> Iterator[object]:
         self._restarted_t = now
         self._actor = self.stage.actor(self._config)
-        for message in self._standing.briefing(self.stage):
+        for message in (Restarted(now), *self._standing.briefing(self.stage)):
             yield from (said for said in self._actor.step(message, now) if not isinstance(said, Reply))

@@ -27,6 +27,18 @@ class Reply:
 
 
 @dataclass(frozen=True, slots=True)
+class Restarted:
+    """The first thing that an actor hears when it takes the place of one that raised."""
+
+    t: float
+
+    @property
+    def first_number(self) -> int:
+        """Above every id and track given out so far, since nothing gives out a thousand a second."""
+        return round(1000 * self.t) + 1000
+
+
+@dataclass(frozen=True, slots=True)
 class Mishap:
     """A passing fault. Any part may post one, and it shows in `health` for a while."""
 
