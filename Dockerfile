@@ -4,7 +4,9 @@ WORKDIR /source
 COPY . .
 RUN python -m venv /opt/attentiond \
     && /opt/attentiond/bin/pip install --no-cache-dir --only-binary=:all: --constraint constraints.txt . \
-    && ATTENTIOND_MODELS=/opt/attentiond/models /opt/attentiond/bin/attentiond models
+    && ATTENTIOND_MODELS=/opt/attentiond/models /opt/attentiond/bin/attentiond models \
+    && /opt/attentiond/bin/pip uninstall --yes pip setuptools \
+    && find /opt/attentiond/lib -type d -name tests -prune -exec rm -r {} +
 
 FROM python:3.11-slim-bookworm
 RUN apt-get update \
