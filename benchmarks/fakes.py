@@ -100,7 +100,8 @@ class FakeCamera:
 class FakeMicrophone:
     """The ALSA device `fakemic`, for a process that has `environment`. Set `fault` to one of `FAULTS`, or to None."""
 
-    FAULTS = ("unplugged", "stalled", "garbage")
+    FAULTS = ("unplugged", "stalled", "garbage", "racing")
+    """No such device; no samples; random bytes; samples as fast as they are taken."""
 
     def __init__(self, folder: Path, samples: Array, rate_hz: int, fault: str | None = None) -> None:
         """It plays `samples`, one channel a row, over and over."""
@@ -124,7 +125,8 @@ class FakeMicrophone:
     @fault.setter
     def fault(self, fault: str | None) -> None:
         self._fault = fault
-        device = f'type file; slave.pcm {{ type null }}; file "/dev/null"; infile "{self._fifo}"; format raw'
+        source = "/dev/zero" if fault == "racing" else self._fifo
+        device = f'type file; slave.pcm {{ type null }}; file "/dev/null"; infile "{source}"; format raw'
         (draft := self._conf.with_suffix(".new")).write_text(
             "" if fault == "unplugged" else f"pcm.fakemic {{{device}}}"
         )

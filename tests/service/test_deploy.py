@@ -1,0 +1,44 @@
+"""The unit file, and the caches that it relies on."""
+
+import errno
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from unittest.mock import Mock
+
+import numba
+import pytest
+
+from attentiond.arrays import kernel
+
+UNIT = Path(__file__).parents[2] / "deploy" / "attentiond.service"
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
+def test_systemd_finds_the_unit_sound_and_well_confined(tmp_path):
+    (unit := tmp_path / UNIT.name).write_text(
+        UNIT.read_text().replace("/opt/attentiond/bin/attentiond", sys.executable)
+    )
+    verified = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
+    assert (verified.returncode, UNIT.name in verified.stderr) == (0, False)
+    subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=20", unit], check=True)
+
+
+def double(x):
+    return 2 * x
+
+
+def test_a_kernel_cache_that_is_torn_or_cannot_be_written_only_costs_time(tmp_path, monkeypatch):
+    def from_the_cache():
+        compiled = kernel(double)
+        assert compiled(21) == 42
+        return bool(compiled.stats.cache_hits)
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    assert [from_the_cache(), from_the_cache()] == [False, True]
+    next(tmp_path.rglob("*.nbi")).write_bytes(b"")
+    assert [from_the_cache(), from_the_cache()] == [False, True]
+    monkeypatch.setattr(tempfile, "TemporaryFile", Mock(side_effect=OSError(errno.EROFS, "Read-only file system")))
+    assert not from_the_cache()
