@@ -37,9 +37,9 @@ class Metrics(Collector):
         self._latencies = {kind: latency.labels(kind.__name__.lower()) for kind in (Motion, Percept, Sounds)}
         self._decided_t: float | None = None
 
-    def text(self) -> bytes:
-        """The body of /metrics, of `CONTENT_TYPE`. Any thread may ask: what comes from `health` is up to 1 s old."""
-        return generate_latest(self._registry)
+    def document(self) -> tuple[bytes, str]:
+        """The body of /metrics, and its type. Any thread may ask: what comes from `health` is up to 1 s old."""
+        return generate_latest(self._registry), CONTENT_TYPE
 
     def hear(self, message: object, now: float) -> None:
         match message:

@@ -10,10 +10,11 @@ from attentiond.bus_config import BusConfig
 from attentiond.client import Socket
 from attentiond.errors import AttentiondError
 from attentiond.keys import KeyFolder, read_keys
+from attentiond.protocol import MAX_FRAME_BYTES
 
 LINGER_MS = 50
 DOMAIN = "attentiond"
-MAX_MESSAGE_BYTES = 48 * 2**20
+MAX_MESSAGE_BYTES = MAX_FRAME_BYTES + 8 * 2**20
 """Past this a sender is cut off. Between it and a command's own limit, it is told why."""
 EVERY_SOCKET: dict[int, int | bytes] = {
     # Without a domain, ZeroMQ takes any bytes for its oldest protocol, even a web page's request to loopback.

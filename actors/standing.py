@@ -3,18 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from actors.wiring import Stage
-from attentiond.base import BaseHistory
-from attentiond.commands import Command, SetMode, SetWeights, Stop
+from actors.wiring import Edge, Stage
+from attentiond.commands import Command, Resume, SetMode, SetWeights, Stop
 from attentiond.geometry import Direction
 from attentiond.messages.control import Reply, Request, Tick
-from attentiond.messages.intentions import AttentionalSet, Focus, GazeBehaviour, Kind
+from attentiond.messages.intentions import Focus, GazeBehaviour, Kind
 from attentiond.messages.memories import Presence, WorkingMemory
-from attentiond.messages.movements import Fixation, Gaze, HeadHistory, Mode, Trajectory
-from attentiond.messages.sounds import OwnVoice
+from attentiond.messages.movements import Fixation, Gaze, Mode, Trajectory
 
-BRIEFED = (HeadHistory, BaseHistory, Gaze, AttentionalSet, GazeBehaviour, OwnVoice)
-"""The newest of each is all that a new actor needs. Some are said only when they change."""
 HALT = Trajectory(0, None)
 
 
@@ -42,16 +38,20 @@ class Standing:
                 self._weights |= weights
 
     def briefing(self, stage: Stage) -> list[object]:
-        """What a new actor hears first."""
+        """What a new actor hears first: the newest of all that is said only when it changes, and the orders."""
+        kinds = [kind for kind, edge in stage.hears.items() if edge is Edge.FEEDBACK or kind is GazeBehaviour]
+        news = [self._newest[kind] for kind in kinds if kind in self._newest]
+        if Request not in stage.hears:
+            return news
         weights = SetWeights.model_validate({**self._weights, "valences": self._valences})
-        orders = (Request((), order) for order in (Stop() if self.stopped else None, self._mode, weights) if order)
-        return [message for message in (*map(self._newest.get, BRIEFED), *orders) if type(message) in stage.hears]
+        orders = Stop() if self.stopped else None, self._mode, weights
+        return [*news, *(Request((), order) for order in orders if order)]
 
     def in_place_of(self, stage: Stage, message: object, now: float) -> Iterator[object]:
         """What is said for an actor that is out of action, so that nobody waits on it or acts on its last word."""
         if isinstance(message, Request):
-            halted = isinstance(message.command, Stop)
-            yield Reply(message.envelope, None if halted else f"{stage.name} has failed: see health, and try again")
+            done = isinstance(message.command, Stop | Resume)  # by the runner
+            yield Reply(message.envelope, None if done else f"{stage.name} has failed: see health, and try again")
         gaze, memory, behaviour = (self._newest.get(kind) for kind in (Gaze, WorkingMemory, GazeBehaviour))
         match stage.name:
             case "top-down" if behaviour != (neutral := GazeBehaviour(stopped=self.stopped)):
