@@ -12,7 +12,7 @@ FROM python:3.11-slim-bookworm
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends libportaudio2 \
     && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 10001 --groups video,audio,dialout --home-dir /var/lib/attentiond attentiond \
+    && useradd --no-log-init --user-group --uid 10001 --groups video,audio,dialout --home-dir /var/lib/attentiond attentiond \
     && install --directory --owner attentiond --group attentiond /var/lib/attentiond
 COPY --from=build /opt/attentiond /opt/attentiond
 ENV PATH=/opt/attentiond/bin:$PATH \
