@@ -29,6 +29,8 @@ GIVE_UP_S = 10.0
 QUIET_POLLS = 20
 """Over half a second, in which a part that still failed would be restarted and fail again."""
 RATE_HZ, FPS = 16_000, 15
+HURRY = 4
+"""The film is a second long. At its true pace the face stirs so little that it may be taken for a poster."""
 PARTS = ("perception", "hearing", "memory", "top-down", "reorienting", "motor", "a listener", "the servo loop")
 
 Message = dict[str, Any]
@@ -45,7 +47,7 @@ class Bench:
 
     def __init__(self, stack: ExitStack, absent: bool = False) -> None:
         trial, state = Trial("free-view", 0, Rig(mount="base")), "unplugged" if absent else None
-        pictures = [trial.capture(shot / FPS) for shot in range(FPS)]
+        pictures = [trial.capture(HURRY * shot / FPS) for shot in range(FPS)]
         hiss = 0.001 * np.random.default_rng(0).standard_normal((1, RATE_HZ))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         self.camera = stack.enter_context(FakeCamera(lambda number: pictures[number % FPS], FPS, state))
@@ -100,7 +102,7 @@ class Bench:
             for kind in device.FAULTS
         }
         for part in PARTS:
-            table[f"{part.split(maxsplit=1)[-1]}_raises"] = Fault(partial(self.sabotage, raises=part), f"{part} failed")
+            table[f"{part} raises".replace(" ", "_")] = Fault(partial(self.sabotage, raises=part), f"{part} failed")
         return table | {
             "clock_ahead": Fault(partial(self.sabotage, clock_s=3600), "wall clock"),
             "clock_behind": Fault(partial(self.sabotage, clock_s=-3600), "wall clock"),
