@@ -28,7 +28,7 @@ COMMANDS_PER_S, BURST = 1000, 500
 FLOOD_PER_S = 100
 """More refusals than this are no longer somebody's slip."""
 BUSY_S, PAUSE_S = 0.0005, 0.001
-"""Commands are taken for so long, and then not for so long: no flood can take the processor from the loop."""
+"""Commands get so much processor time, and then a pause: no flood can take the processor from the loop."""
 MAX_FRAMES = 16
 """Of one message: the command, and an address for each proxy on its way."""
 COMPLAIN_EVERY_S = 1.0
@@ -79,8 +79,8 @@ class Bus:
         while True:
             with trio.CancelScope() as self._wait:
                 await readable(self._router)
-            until = time.monotonic() + BUSY_S
-            while time.monotonic() < until and (frames := await self._receive()):
+            until = time.thread_time() + BUSY_S
+            while time.thread_time() < until and (frames := await self._receive()):
                 if self._take(frames):
                     await trio.lowlevel.checkpoint()
             await trio.sleep(PAUSE_S)

@@ -163,13 +163,13 @@ def measure(data: Path) -> dict[str, float]:
         with subscribing(daemon, SUBSCRIBERS // 2, SUBSCRIBERS // 2), _phase(daemon, "subscribers", figures):
             pass
         with flooding(daemon, (*MALFORMED, msgpack.packb({"command": "state"}))):
-            stops_s = []
+            stops_ms = []
             for _ in range(100):
                 time.sleep(0.05)
                 began = time.monotonic()
                 daemon.client.send("stop")
-                stops_s.append(time.monotonic() - began)
+                stops_ms.append(1000 * (time.monotonic() - began))
                 daemon.client.send("resume")
-        figures["stop_in_flood_median_ms"], figures["stop_in_flood_max_ms"] = 1000 * np.quantile(stops_s, (0.5, 1))
+        figures["stop_in_flood_median_ms"], figures["stop_in_flood_max_ms"] = np.quantile(stops_ms, (0.5, 1)).tolist()
         figures["deadlines_missed"] = daemon.client.send("status")["deadlines_missed"]
     return figures
