@@ -21,6 +21,7 @@ from attentiond.memory.occupancy import Blob, OccupancyFilter
 from attentiond.memory.people import FACE_BOX_M, People
 from attentiond.memory.pointers import Pointers
 from attentiond.memory.reading import Reader
+from attentiond.messages.control import Restarted
 from attentiond.messages.intentions import AttentionalSet, Focus, Label
 from attentiond.messages.memories import EgocentricMap, Engagement, Person, Place, Presence, Thing, WorkingMemory
 from attentiond.messages.movements import Fixation
@@ -69,6 +70,9 @@ class Memory:
                 self._inhibition.attend(message.t, message.focus)
             case AttentionalSet():
                 self._set = message
+            case Restarted():
+                ids = count(message.first_number)
+                self._people, self._pointers = People(ids), Pointers(ids)
             case Label(name=name, target=target):
                 self._labelled.pop(name.casefold(), None)
                 if isinstance(target, Region):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import compress
+from itertools import compress, count
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from attentiond.config import Config
 from attentiond.devices import Frame, HeadPose
 from attentiond.faces.tracker import FaceTracker
 from attentiond.geometry import Box, View, facing, rotation
+from attentiond.messages.control import Restarted
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.memories import Person, WorkingMemory
 from attentiond.messages.movements import Fixation, HeadHistory
@@ -77,6 +78,8 @@ class Perception:
                 self._memory = message
             case Fixation():
                 self._target = message.focus.target
+            case Restarted():
+                self._faces.numbers = count(message.first_number)
 
     def _see(self, frame: Frame) -> Iterator[object]:
         t, retina = frame.t, Retina.of(frame.image)

@@ -22,9 +22,9 @@ ANY_PORTS = (
 
 
 class Daemon:
-    def __init__(self, *arguments: object) -> None:
+    def __init__(self, *arguments: object, program: str = "attentiond") -> None:
         options = *ANY_PORTS, "--set", "log.format=json", *map(str, arguments)
-        command = [sys.executable, "-m", "attentiond", "run", *options]
+        command = [sys.executable, "-m", program, "run", *options]
         self.launched_unix = time.time()
         self.process = psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
         started = next((line for line in map(json.loads, self.process.stdout) if line["event"] == "running"), None)

@@ -20,4 +20,5 @@ def serve_dashboard(devices: Devices, runner: LiveRunner, bus: Bus, stack: ExitS
     bus.taps.append(feed.publish)
     runner.listeners.append(LiveFeed(feed, config.weights, runner.clock, runner.post_from_thread).hear)
     dashboard = Dashboard(config.dashboard, feed)
+    dashboard.documents["/metrics"] = runner.metrics.document
     return {"dashboard": stack.enter_context(dashboard).url}

@@ -73,7 +73,7 @@ class FaceTracker:
     def __init__(self, models: ModelStore) -> None:
         self._reader = FaceReader(models)
         self._plan = SearchPlan()
-        self._numbers = itertools.count(1)
+        self.numbers = itertools.count(1)
         self._tracks: list[Track] = []
         self._candidates: list[Candidate] = []
         self._before: tuple[float, View] | None = None
@@ -184,7 +184,7 @@ class FaceTracker:
         if sighting is None or not sighting.sure or self._taken(sighting.face.box):
             return
         if track is None:
-            track = Track(next(self._numbers), frame.t, frame.view, sighting)
+            track = Track(next(self.numbers), frame.t, frame.view, sighting)
             self._tracks.append(track)
         self._record(frame, track, sighting)
 
