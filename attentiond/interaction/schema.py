@@ -14,7 +14,7 @@ from attentiond.config import Config
 from attentiond.geometry import Direction, wrap_deg
 from attentiond.interaction.state_machine import Evidence
 from attentiond.interaction.tables import Emission
-from attentiond.memory.deixis import Candidates, follow, likely_range_m
+from attentiond.memory.deixis import Candidate, Candidates, candidate_of, density, drawn_to, follow
 from attentiond.memory.engagement import WALKING_M_S
 from attentiond.messages.memories import Person, Thing, WorkingMemory
 from attentiond.ray import Ray, unit
@@ -31,6 +31,9 @@ FOLLOWED_CHANCE = 0.12
 CLEAR_OF_DEG = 10.0
 """A head's aim cannot be read more finely than this."""
 MIN_RESPONSE = 0.08
+
+IDLE_SHARE, IDLE_PER_DEG2 = 0.6, 1 / (110 * 45)
+"""Of the looks that nobody prompted, these go to nothing that the robot knows, anywhere ahead of the person."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,20 +96,48 @@ def evidence_of(person: Person, t: float, cue: Cue | None, follows: bool) -> Evi
     return {Emission.EN: contact, Emission.FV: 1 - contact}
 
 
+def chance_looks_at(person: Person, target: Candidate, memory: WorkingMemory, led: float) -> float:
+    """That they look at the target. `led` is the chance, before their gaze was read, that the robot led them there."""
+    ray, contact = person.attention.gaze, person.attention.contact
+    if ray is None or contact is None or contact > 0.5 or person.box is None:
+        return 0.0
+    meant, known = Candidates(memory, [target]), Candidates(memory)
+    if_there = float((meant.ranges * density(ray, meant.points_m)).sum() / (meant.ranges.sum() + 1e-9))
+    rivals = drawn_to(ray, person.id, known)
+    rivals[[not _distinct(one, target) for one in known.all]] = 0
+    own = float(drawn_to(ray, person.id, meant).sum())
+    unprompted = (1 - IDLE_SHARE) / (own + float(rivals.sum()) + 1e-9)
+    there = (led + (1 - led) * unprompted * own) * if_there
+    elsewhere = unprompted * float((rivals * density(ray, known.points_m)).sum()) + IDLE_SHARE * IDLE_PER_DEG2
+    return there / (there + (1 - led) * elsewhere)
+
+
+def legibility(person: Person, target: Candidate, memory: WorkingMemory) -> float:
+    """The chance that somebody who follows the robot's look at a target ends up on it, and on nothing beside it."""
+    direction, face_m = target.referent.direction, person.face_m
+    if direction.angle_to(person.course.direction) <= CLEAR_OF_DEG:
+        return 0.0
+    to_target = unit(direction.vector() * target.range_m - face_m)
+    in_front = float(np.interp(to_target @ unit(-face_m), (-0.6, 0.0), (0.1, 1.0)))
+    beside = (thing for thing in memory.things if thing.course.direction.angle_to(direction) < CLEAR_OF_DEG)
+    rivals = sum(one.saliency for one in map(candidate_of, beside) if _distinct(one, target))
+    return in_front * target.saliency / (target.saliency + rivals + 1e-6)
+
+
+def _distinct(one: Candidate, target: Candidate) -> bool:
+    """A target that is only a direction stands for whatever is there."""
+    if target.referent.id is not None:
+        return one.referent.id != target.referent.id
+    return one.referent.direction.angle_to(target.referent.direction) > CLEAR_OF_DEG / 2
+
+
 def predicted_response(partner: Person, thing: Thing, memory: WorkingMemory, config: Config) -> float:
     """The chance that, were the robot to look at a thing, the partner would be seen to look at it too."""
     direction = thing.course.direction
     if not config.head.reaches(memory.view.base.from_room(direction)):
         return 0.0
-    from_face_deg = direction.angle_to(partner.course.direction)
-    to_thing = unit(direction.vector() * likely_range_m(thing) - partner.face_m)
-    in_front = float(np.interp(to_thing @ unit(-partner.face_m), (-0.6, 0.0), (0.1, 1.0)))
-    rivals = sum(
-        other.conspicuity**2 for other in memory.things if other.course.direction.angle_to(direction) < CLEAR_OF_DEG
-    )
-    singled_out = thing.conspicuity**2 / (rivals + 1e-6) if from_face_deg > CLEAR_OF_DEG else 0.0
     seen_to = 1.0 if not config.camera_turns or _in_view_from(direction, partner, memory) else 0.7
-    return thing.conspicuity**2 * in_front * singled_out * seen_to
+    return thing.conspicuity**2 * legibility(partner, candidate_of(thing), memory) * seen_to
 
 
 def best_to_share(partner: Person, memory: WorkingMemory, config: Config, tried: Container[int]) -> Thing | None:

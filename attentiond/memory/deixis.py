@@ -1,12 +1,12 @@
 """What a gaze or a finger is aimed at.
 
 One camera gives no depth, so each candidate is tried at every range that its size and the floor allow, and scored by
-its conspicuity and by the angle at which the ray misses it there. Two rivals stand against the candidates: something
+the model of human attention and by the angle at which the ray misses it there. Two rivals stand against them: something
 in a part of the ray's arc that the robot has not seen, and nothing at all.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,16 +15,17 @@ import numpy as np
 from attentiond.arrays import Array
 from attentiond.geometry import TYPICAL_DISTANCE_M, Direction
 from attentiond.memory import grid
-from attentiond.messages.memories import EgocentricMap, Referent, Thing, WorkingMemory
+from attentiond.messages.memories import EgocentricMap, Person, Referent, Thing, WorkingMemory
 from attentiond.messages.percepts import ProtoObject
+from attentiond.prediction.manipulation import fitted_gains
 from attentiond.ray import Ray, unit
 
 RANGES_M = np.geomspace(0.5, 7.0, 28)
 USUAL_SIZE_M, LOG_SIZE_SIGMA = 0.14, 0.38
 """Of the things that people show each other."""
 KNOWN_LOG_RANGE_SIGMA = 0.15
-PERSON_WEIGHT = 2.0
-"""Beside 1 for a wholly conspicuous thing."""
+FACE_SALIENCY = 0.55
+"""Of a face as a mere patch of colour, beside 1 for a wholly conspicuous thing."""
 FLOOR_SIGMA_M = 0.15
 NEARBY_M, NEARBY_SHARE = 1.0, 0.5
 """People mostly refer to things in the space that they share: within this, and this share of their distance."""
@@ -45,24 +46,32 @@ class Candidate(NamedTuple):
     """Something that can be referred to."""
 
     referent: Referent
-    weight: float
+    saliency: float
     range_m: float
     log_range_sigma: float
 
 
 def _candidates(memory: WorkingMemory) -> Iterator[Candidate]:
-    for thing in memory.things:
-        referent = Referent("object", thing.id, thing.name, thing.course.direction, 0.0)
-        yield Candidate(referent, thing.conspicuity**2, likely_range_m(thing), LOG_SIZE_SIGMA)
-    for person in memory.people:
-        referent = Referent("person", person.id, person.name, person.course.direction, 0.0)
-        yield Candidate(referent, PERSON_WEIGHT, person.rough_distance_m, KNOWN_LOG_RANGE_SIGMA)
+    yield from map(candidate_of, memory.things)
+    yield from map(candidate_of, memory.people)
     for region in memory.regions:
-        referent = Referent("place", None, region.name, region.center(memory.view), 0.0)
-        if region.position_m:
-            yield Candidate(referent, 1.0, math.hypot(*region.offset_m(memory.view)), KNOWN_LOG_RANGE_SIGMA)
-        else:
-            yield Candidate(referent, 1.0, TYPICAL_DISTANCE_M, 2 * LOG_SIZE_SIGMA)
+        range_m = math.hypot(*region.offset_m(memory.view)) if region.position_m else None
+        yield place_candidate(region.center(memory.view), range_m, region.name)
+
+
+def candidate_of(one: Person | Thing) -> Candidate:
+    if isinstance(one, Person):
+        referent = Referent("person", one.id, one.name, one.course.direction, 0.0)
+        return Candidate(referent, FACE_SALIENCY, one.rough_distance_m, KNOWN_LOG_RANGE_SIGMA)
+    referent = Referent("object", one.id, one.name, one.course.direction, 0.0)
+    return Candidate(referent, one.conspicuity**2, likely_range_m(one), LOG_SIZE_SIGMA)
+
+
+def place_candidate(direction: Direction, range_m: float | None, name: str | None = None) -> Candidate:
+    referent = Referent("place", None, name, direction, 0.0)
+    if range_m:
+        return Candidate(referent, 1.0, range_m, KNOWN_LOG_RANGE_SIGMA)
+    return Candidate(referent, 1.0, TYPICAL_DISTANCE_M, 2 * LOG_SIZE_SIGMA)
 
 
 def likely_range_m(thing: Thing | ProtoObject) -> float:
@@ -72,22 +81,41 @@ def likely_range_m(thing: Thing | ProtoObject) -> float:
 class Candidates:
     """All that can be referred to, and the places where each may be, worked out once for all rays."""
 
-    def __init__(self, memory: WorkingMemory) -> None:
-        candidates = list(_candidates(memory))
+    def __init__(self, memory: WorkingMemory, only: Sequence[Candidate] = ()) -> None:
+        candidates = list(only or _candidates(memory))
         self.ids = np.array([candidate.referent.id or 0 for candidate in candidates])
         self.all = candidates
         units = np.reshape([candidate.referent.direction.vector() for candidate in candidates], (-1, 1, 3))
-        weights, ranges_m, sigmas = np.reshape([candidate[1:] for candidate in candidates], (-1, 3)).T[..., None]
+        saliency, ranges_m, sigmas = np.reshape([candidate[1:] for candidate in candidates], (-1, 3)).T[..., None]
         self.points_m = units * RANGES_M[:, None]
         if (view := memory.view).position_m.any():  # a thing lies along the camera's ray, and not the origin's
-            for points_m, thing in zip(self.points_m, memory.things, strict=False):
-                ray = unit(view.point_in(thing.course.direction) - view.position_m)
-                points_m[:] = view.position_m + ray * RANGES_M[:, None]
+            for points_m, one in zip(self.points_m, candidates, strict=True):
+                if one.referent.kind == "object":
+                    ray = unit(view.point_in(one.referent.direction) - view.position_m)
+                    points_m[:] = view.position_m + ray * RANGES_M[:, None]
         likely = np.exp(-0.5 * (np.log(RANGES_M / ranges_m) / sigmas) ** 2)
         step = math.log(RANGES_M[1] / RANGES_M[0])
         likely *= _above(self.points_m, memory.map.gist.floor_m)
         # Not normalised where a size fits no range at all: that is no thing to show.
-        self.priors = weights * likely / np.maximum(likely.sum(1, keepdims=True), 0.5 * sigmas / step)
+        self.ranges = likely / np.maximum(likely.sum(1, keepdims=True), 0.5 * sigmas / step)
+        self._salient = saliency * self.ranges
+        held = {person.attention.showing.id for person in memory.people if person.attention.showing}
+        self._faces = np.array([one.referent.kind == "person" for one in candidates])[:, None]
+        self._in_hand = np.array([one.referent.id in held for one in candidates])[:, None]
+        attentions = ((person.id, person.attention) for person in memory.people)
+        self._gazes = {who: one.gaze for who, one in attentions if one.gaze and (one.contact or 0.0) < 0.5}
+
+    def priors(self, whose: int) -> Array:
+        """How much each place of each candidate draws somebody's eye: the model of Tamura 2014, at these points alone.
+
+        Their own gaze is the evidence, and so is no part of the prior.
+        """
+        lines = [_fit(gaze, self.points_m) for who, gaze in self._gazes.items() if who != whose]
+        priors: Array = self._salient * fitted_gains().factor(
+            self._faces, self._in_hand, np.max(lines, 0) if lines else 0.0
+        )
+        priors[self.ids == whose] = 0
+        return priors
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,12 +131,8 @@ class Guess:
 
 
 def follow(ray: Ray, whose: int, candidates: Candidates, ego_map: EgocentricMap, also: Ray | None = None) -> Guess:
-    density = 1 / (2 * math.pi * ray.across_sigma_deg * ray.along_sigma_deg)
     points_m = candidates.points_m
-    scores = (candidates.priors * _wanted(points_m, ray) * _borne_out(points_m, also) * _fit(ray, points_m)).sum(
-        1
-    ) * density
-    scores[candidates.ids == whose] = 0
+    scores = (drawn_to(ray, whose, candidates) * _borne_out(points_m, also) * density(ray, points_m)).sum(1)
 
     arc_m, shares = _arc(ray, ego_map.gist.floor_m)
     hidden = shares * ego_map.unseen[grid.cells_of(arc_m)] * _borne_out(arc_m, also)
@@ -130,6 +154,17 @@ def follow(ray: Ray, whose: int, candidates: Candidates, ego_map: EgocentricMap,
         unseen_at=_mean_direction(arc_m, hidden) if unseen > 0 else None,
         nothing=nothing / total,
     )
+
+
+def drawn_to(ray: Ray, whose: int, candidates: Candidates) -> Array:
+    """The prior for each place of each candidate, for the person from whom the ray starts."""
+    prior: Array = candidates.priors(whose) * _wanted(candidates.points_m, ray)
+    return prior
+
+
+def density(ray: Ray, points_m: Array) -> Array:
+    """How likely the measured ray is, for each square degree, if it is aimed at each point."""
+    return _fit(ray, points_m) / (2 * math.pi * ray.across_sigma_deg * ray.along_sigma_deg)
 
 
 def _fit(ray: Ray, points_m: Array) -> Array:

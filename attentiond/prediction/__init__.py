@@ -1,0 +1,1 @@
+"""Where a person will look (Tamura, Yano and Osumi 2014)."""
