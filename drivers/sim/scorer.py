@@ -27,6 +27,12 @@ class Message(NamedTuple):
     fields: Mapping[str, Any]
 
 
+class Order(NamedTuple):
+    """A command, as a client of the bus would send it."""
+
+    fields: Mapping[str, Any]
+
+
 class Watch:
     """Whether, since the watch began, the head has fixated a target."""
 
@@ -84,6 +90,8 @@ class Scorer:
         self._watches: list[Watch] = []
         self.messages: deque[Message] = deque(maxlen=MAX_RECORDS)
         self.capture_times: deque[float] = deque(maxlen=MAX_RECORDS)
+        self.unsent: deque[Order] = deque(maxlen=MAX_RECORDS)
+        """Commands that the runner has yet to take to the daemon."""
         self.gaze_shifts = 0
         """How often the head has come to rest more than `FIXATION_DEG` from where it last came to rest."""
         self._rest = self._previous = world.head
@@ -91,6 +99,10 @@ class Scorer:
     def watch(self, target: Target) -> Watch:
         self._watches.append(Watch(target))
         return self._watches[-1]
+
+    def send(self, command: str, **fields: Any) -> None:
+        """Play the client. The daemon has the command by the next frame, and its reply is not kept."""
+        self.unsent.append(Order({"command": command, **fields}))
 
     def tick(self) -> None:
         for watch in self._watches:

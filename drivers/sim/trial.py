@@ -1,6 +1,6 @@
 """One run of one scenario. It has no clock and no threads: the world advances to the times that it is given."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from drivers.sim.camera import SimulatedCamera
 from drivers.sim.rig import Rig
 from drivers.sim.scenarios import scenario_named
 from drivers.sim.scenarios.scenario import Result
-from drivers.sim.scorer import Message, Scorer
+from drivers.sim.scorer import Message, Order, Scorer
 from drivers.sim.sound.microphones import SimulatedMicrophones
 from drivers.sim.world import TICK_S, World
 
@@ -60,6 +60,11 @@ class Trial:
         """Show the scorer a message that the daemon published at `t`."""
         if topic in self._scenario.topics:
             self._scorer.messages.append(Message(t, topic, fields))
+
+    def orders(self) -> Iterator[Order]:
+        """The commands that the scenario has sent since the last call."""
+        while self._scorer.unsent:
+            yield self._scorer.unsent.popleft()
 
     def result(self) -> Result:
         if self._result is None:
