@@ -30,7 +30,7 @@ _LOCK = threading.Lock()
 
 def find_people(image: Image) -> list[Face]:
     """The faces in a uint8 picture (BGR, BGRA or grey), largest first. Calls from several threads take turns."""
-    picture = Pyramid(_as_bgr(image))
+    picture = Pyramid(as_bgr(image))
     faces: list[Face] = []
     with _LOCK:
         reader = _reader()
@@ -68,7 +68,7 @@ def _reader() -> FaceReader:
     return FaceReader(ModelStore())
 
 
-def _as_bgr(image: object) -> Image:
+def as_bgr(image: object) -> Image:
     if not isinstance(image, np.ndarray):
         hint = " (cv2.imread gives None for a file that it cannot read)" if image is None else ", as cv2.imread gives"
         raise AttentiondError(f"the image is of type {type(image).__name__}, but must be a numpy array{hint}")

@@ -24,8 +24,8 @@ RANGES_M = np.geomspace(0.5, 7.0, 28)
 USUAL_SIZE_M, LOG_SIZE_SIGMA = 0.14, 0.38
 """Of the things that people show each other."""
 KNOWN_LOG_RANGE_SIGMA = 0.15
-FACE_SALIENCY = 0.55
-"""Of a face as a mere patch of colour, beside 1 for a wholly conspicuous thing."""
+FACE_SALIENCY = 0.65
+"""About what the saliency map gives a face in a photograph, beside 1 for the most conspicuous thing."""
 FLOOR_SIGMA_M = 0.15
 NEARBY_M, NEARBY_SHARE = 1.0, 0.5
 """People mostly refer to things in the space that they share: within this, and this share of their distance."""
