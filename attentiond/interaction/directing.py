@@ -42,7 +42,9 @@ class Directing:
     ) -> None:
         if not config.faculties.gaze_inference:
             raise AttentiondError("direct_attention has to see where people look: set faculties.gaze_inference")
-        if not config.head.reaches(focus.direction):
+        if memory is None or gaze is None:
+            raise AttentiondError("no picture has come yet")
+        if not config.head.reaches(memory.view.base.from_room(focus.direction)):
             raise AttentiondError("the head cannot turn as far as that target")
         person = _addressee(command.person, focus.target, memory, partner)
         self.person, self._hold_s = person.id, command.hold_s
@@ -53,9 +55,8 @@ class Directing:
         range_m = math.hypot(*command.position_m) if command.position_m else None
         self._target: Candidate = place_candidate(focus.direction, range_m)
         self._behaviour: Behaviour | None = None
-        self._look = Look(self._face(person), memory.t if memory else 0.0)
-        if memory and gaze:
-            self._look.held_s(memory, gaze)  # a head that already faces them has no turn to wait for
+        self._look = Look(self._face(person), memory.t)
+        self._look.held_s(memory, gaze)  # a head that already faces them has no turn to wait for
         self._showing = False
         self._attempts = 0
         self._pending = self._waited_s = self._t = 0.0
@@ -121,7 +122,7 @@ class Directing:
         )
 
     def _act(self, standing: Standing, person: Person, t: float, now: float) -> Iterator[DirectingNews]:
-        behaviour, chance, _ = influence.choose(standing)
+        behaviour, chance, *_ = influence.choose(standing)
         if behaviour == "look":
             self._attempts, self._pending = self._attempts + 1, chance
             self._turn_t, self._answer_by_t = t, math.inf
@@ -136,7 +137,7 @@ class Directing:
         return Focus(Kind.COMMAND, person.course.direction, person.id, f"catching the eye of {describe(person)}")
 
 
-def _addressee(asked: int | None, target: int | None, memory: WorkingMemory | None, partner: int | None) -> Person:
+def _addressee(asked: int | None, target: int | None, memory: WorkingMemory, partner: int | None) -> Person:
     """Who was asked for; or else the partner; or else whoever attends most."""
     if asked is not None:
         person = known(memory, asked)
@@ -145,7 +146,7 @@ def _addressee(asked: int | None, target: int | None, memory: WorkingMemory | No
         if asked == target:
             raise AttentiondError(f"person {asked} cannot be made to look at themselves")
         return person
-    others = [person for person in (memory.people if memory else ()) if person.id != target]
+    others = [person for person in memory.people if person.id != target]
     if not others:
         raise AttentiondError("the robot knows of nobody whose attention it could direct")
     return max(others, key=lambda one: (one.id == partner, one.attention.level, one.saliency))

@@ -42,7 +42,7 @@ SHARE, TIME = st.floats(0, 1), st.floats(0, 3600)
 )
 def test_there_is_always_a_choice_and_no_behaviour_is_certain(now):
     assert choose(now) in forecasts(now)
-    assert all(0 <= chance < 1 and seconds > 0 for _, chance, seconds in forecasts(now))
+    assert all(0 <= chance < 1 and seconds > 0 for _, chance, seconds, _ in forecasts(now))
 
 
 def meeting(*settings):

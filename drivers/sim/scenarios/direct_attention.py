@@ -69,6 +69,7 @@ class Partner:
                 self.turns += thing is self._target
                 chance = FOLLOWS_AFTER_CONTACT if start_t - contact_t <= JUST_AFTER_S else FOLLOWS_IF_SEEN
                 if seen and self._rng.uniform() < chance:
+                    self.following = thing
                     world.start(self._follow(thing))
             rest, start_t, seen = world.head, world.t, watching
 
@@ -77,7 +78,6 @@ class Partner:
         return self._person.gaze_error_deg(self._target.center_m(t), t) < FIXATION_DEG
 
     def _follow(self, thing: Thing) -> Script:
-        self.following = thing
         yield from self._world.wait(self._rng.uniform(*REACTIONS_S))
         gaze_at(self._world, self._person, thing.center_m(self._world.t))
         yield from self._world.wait(self._rng.uniform(*LOOKS_S))
