@@ -7,6 +7,7 @@ import structlog
 from attentiond.base import BaseAxes
 from attentiond.interaction.tables import State
 from attentiond.messages.control import Health, Mishap
+from attentiond.messages.directing import DirectingNews
 from attentiond.messages.intentions import JointAttention, SearchNews
 from attentiond.messages.memories import Presence
 from attentiond.messages.movements import Fixation, Mode
@@ -39,6 +40,8 @@ class Narrator:
                 self._traced.add(words)  # once, since a part that fails on every frame would fill the disk
                 trace = redacted("".join(traceback.format_exception(error)).rstrip())
                 log.warning(f"{message.part} raised", exception=trace)
+            case DirectingNews(t=t, event=event) if event != "trying":
+                log.info(f"directing person {message.person}: {event.replace('_', ' ')}", t=round(t, 2))
             case Health(t=t, faults=faults):
                 for fault in faults:
                     if fault not in self._faults:

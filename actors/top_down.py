@@ -10,6 +10,7 @@ from attentiond.config import Config
 from attentiond.errors import AttentiondError
 from attentiond.geometry import Direction
 from attentiond.interaction import naming
+from attentiond.interaction.directing import Directing
 from attentiond.interaction.goals import ONE_COLOR, Goal, attentional_set, situation_of
 from attentiond.interaction.manners import Manners
 from attentiond.interaction.search import ColorSearch
@@ -27,6 +28,7 @@ class _Task:
     goal: Goal
     until: float
     search: tuple[commands.Search, ColorSearch] | None = None
+    directing: Directing | None = None
 
 
 class TopDown:
@@ -80,6 +82,11 @@ class TopDown:
                 self._own_goal = self._manners.step(memory, gaze)
             else:
                 self._break_off()
+        elif (directing := task.directing) is not None:
+            yield from directing.step(memory, gaze, now, task.until)
+            task.goal = directing.goal
+            if directing.ends_t is not None:
+                task.until, task.directing = directing.ends_t, None
         elif task.search is not None and now >= self._orienting_until:
             command, search = task.search
             task.goal = Goal.for_color(search.step(memory, gaze), search.wanted)
@@ -90,14 +97,19 @@ class TopDown:
     def _obey(self, command: commands.Command, now: float) -> Iterator[object]:
         if self._stopped and isinstance(command, commands.LookAt | commands.Search):
             raise AttentiondError("the head is stopped: send resume first")
+        if self._manners.mode == "sleep" and isinstance(command, commands.DirectAttention | commands.Search):
+            raise AttentiondError("the robot is asleep, and sees nothing: send set_mode first")
+        sight = self._gaze.line_of_sight if self._gaze else Direction(0.0, 0.0)
         match command:
+            case commands.DirectAttention():
+                focus = self._names.resolve(command, self._memory, sight, self._base.at(now))
+                directing = Directing(command, focus, self._memory, self._gaze, self._manners.partner, self._config)
+                yield from self._start(_Task(directing.goal, now + command.timeout_s, directing=directing), now)
+                yield directing.news(now, "started")
             case commands.LookAt():
-                sight = self._gaze.line_of_sight if self._gaze else Direction(0.0, 0.0)
                 focus = self._names.resolve(command, self._memory, sight, self._base.at(now))
                 yield from self._start(_Task(Goal(focus), now + command.hold_s), now)
             case commands.Search():
-                if self._manners.mode == "sleep":
-                    raise AttentiondError("the robot is asleep, and sees nothing: send set_mode first")
                 search = ColorSearch(Color.parse(command.color), self._config)
                 yield from self._start(
                     _Task(Goal.for_color(None, search.wanted), now + command.timeout_s, (command, search)), now
@@ -137,6 +149,8 @@ class TopDown:
         task, self._task = self._task, None
         if task is not None and task.search is not None:
             yield SearchNews(now, task.search[0].color, "not_found" if timed_out else "cancelled")
+        if task is not None and task.directing is not None:
+            yield task.directing.news(now, "timed_out" if timed_out else "cancelled")
 
     def _changes(self, now: float) -> Iterator[object]:
         manners, faculties, situation = self._manners, self._config.faculties, situation_of(self._memory)
@@ -145,11 +159,12 @@ class TopDown:
         if now < self._orienting_until or not faculties.top_down_weights:
             # A surprise resets the attentional set, so that the goal's bias does not blind the robot to its cause.
             goal = Goal(absorption=goal.absorption)
-        wish = replace(goal, focus=None), situation, self._weights, self._valences, manners.partner, manners.mode
+        partner = self._task.directing.person if self._task and self._task.directing else manners.partner
+        wish = replace(goal, focus=None), situation, self._weights, self._valences, partner, manners.mode
         if wish != self._said_wish:
             self._said_wish = wish
             chosen = attentional_set(goal, situation, self._weights, self._valences)
-            yield replace(chosen, partner=manners.partner, asleep=manners.mode == "sleep")
+            yield replace(chosen, partner=partner, asleep=manners.mode == "sleep")
         if not behaviour.is_like(self._said_behaviour):
             self._said_behaviour = behaviour
             yield behaviour

@@ -11,10 +11,15 @@ from attentiond.errors import AttentiondError
 if TYPE_CHECKING:
     from attentiond.client import Client
     from attentiond.faces.still import find_people
+    from attentiond.prediction.attention import attention_map
 
-__all__ = ["AttentiondError", "Client", "find_people"]
+__all__ = ["AttentiondError", "Client", "attention_map", "find_people"]
 
-_HOMES = {"Client": "attentiond.client", "find_people": "attentiond.faces.still"}
+_HOMES = {
+    "Client": "attentiond.client",
+    "attention_map": "attentiond.prediction.attention",
+    "find_people": "attentiond.faces.still",
+}
 
 
 def __getattr__(name: str) -> Any:

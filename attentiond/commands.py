@@ -60,8 +60,16 @@ class LookAt(Command):
         return self
 
 
+class DirectAttention(LookAt):
+    """Bring a person's attention to a target, which is given as for `look_at`, and then hold the gaze on it."""
+
+    person: Integer | None = None
+    timeout_s: Seconds = 15.0
+    hold_s: Seconds = 1.0
+
+
 class Release(Command):
-    """End a `look_at` or a `search`."""
+    """End a `look_at`, a `search` or a `direct_attention`."""
 
 
 class Search(Command):
@@ -146,6 +154,7 @@ COMMANDS: dict[str, type[Command]] = {
     "status": Status,
     "state": State,
     "look_at": LookAt,
+    "direct_attention": DirectAttention,
     "release": Release,
     "search": Search,
     "set_weights": SetWeights,

@@ -16,6 +16,7 @@ TOPICS = (
     "joint_attention",
     "surprise",
     "search",
+    "directing",
     "synchrony",
     "health",
 )

@@ -8,6 +8,7 @@ from typing import Any
 from attentiond.base import BaseAxes
 from attentiond.geometry import Box, Direction, wrap_deg
 from attentiond.messages.control import Health
+from attentiond.messages.directing import DirectingNews
 from attentiond.messages.intentions import JointAttention, SearchNews, Surprise
 from attentiond.messages.memories import Attention, Person, Presence, Referent, Thing, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze
@@ -53,6 +54,8 @@ def _contents(message: object) -> Iterator[tuple[str, float, Fields]]:
             yield "synchrony", t, message.fields()
         case SearchNews(t=t):
             yield "search", t, asdict(message)
+        case DirectingNews(t=t):
+            yield "directing", t, asdict(message)
         case JointAttention(t=t):
             yield "joint_attention", t, {key: str(v) if isinstance(v, str) else v for key, v in asdict(message).items()}
         case Health(t=t):

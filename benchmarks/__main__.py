@@ -11,6 +11,7 @@ from attentiond.cli.process import prepare_process
 MODULES = (
     "cpu",
     "faces",
+    "attention",
     "bodies",
     "hearing",
     "studies",

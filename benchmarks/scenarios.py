@@ -37,6 +37,8 @@ RUNS = {
     "eye-contact": _run("eye-contact", 100),
     "detection": _run("detection", 100),
     "robot-initiates": _run("robot-initiates", 30),
+    "direct-attention": _run("direct-attention", 100),
+    "misdirection": _run("misdirection", 30),
     "poster": _run("poster", 16),
     "crowd": _run("crowd", 30),
     "gaze-follow-no-gaze": _run("gaze-follow", 30, "faculties.gaze_inference=false"),

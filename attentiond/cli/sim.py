@@ -8,19 +8,24 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import msgpack
+
 from actors.offline import OfflineRunner
 from actors.wiring import Listener
 from attentiond.cli.executor import ALL_CORES, Executor
 from attentiond.cli.experiments import EXPERIMENTS, Experiment
 from attentiond.cli.room import in_room, listen_until, rig_of
 from attentiond.cli.run import drive, prepared
+from attentiond.commands import parse_command
 from attentiond.config import Config, load_config
 from attentiond.devices import Clock, Frame
 from attentiond.errors import AttentiondError
+from attentiond.messages.control import Request
 from attentiond.topics import Fields, Topics
 from drivers.sim.live import LiveRoom
 from drivers.sim.scenarios import scenario_named
 from drivers.sim.scenarios.scenario import Result
+from drivers.sim.scorer import Order
 from drivers.sim.trial import Trial
 
 
@@ -77,6 +82,8 @@ def offline_trial(name: str, config: Config, seed: int, listeners: Sequence[List
         if trial.finished:
             break
         runner.post(Frame(t, trial.capture(t)), t + rig.latency_s)
+        for order in trial.orders():
+            runner.post(_request(order), t)
     return trial.result()
 
 
@@ -85,9 +92,14 @@ def live_trial(name: str, config: Config, seed: int) -> Result:
         runner = prepared(config, room.camera, room.head, room.microphone)
         runner.listeners.append(_publisher(runner.clock, room.observe))
         runner.strict = True
+        runner.listeners.append(lambda _: runner.post(_request(room.orders.popleft())) if room.orders else None)
         room.wait_ready()
         drive(runner, math.inf)
         return room.result()
+
+
+def _request(order: Order) -> Request:
+    return Request((), parse_command(msgpack.packb(order.fields)))
 
 
 def _publisher(clock: Clock, observe: Callable[[float, str, Fields], None]) -> Listener:

@@ -73,7 +73,7 @@ class Detector:
     def search(self, picture: Pyramid, crop: Crop) -> list[Detection]:
         """Everything in a crop that may be a face, likeliest first. It sees faces from a twentieth of the crop up."""
         shapes, logits = self._search(picture.tensor(crop, SEARCH_PX, black=-1.0))
-        return _decode(shapes, logits, crop)
+        return decode(shapes, logits, crop)
 
     def close_up(self, picture: Pyramid, box: Box, roll_deg: float = 0.0, mirrored: bool = False) -> CloseUp | None:
         """The face at about this box, seen at the size that suits the network best."""
@@ -81,7 +81,7 @@ class Detector:
         shapes, logits, *hidden = self._close_up(picture.tensor(crop, CLOSE_UP_PX, black=-1.0))
         near = [
             found
-            for found in _decode(shapes, logits, crop)
+            for found in decode(shapes, logits, crop)
             if math.dist(found.box.center, box.center) < 0.8 * box.w and 0.5 < found.box.w / box.w < 2
         ]
         if not near:
@@ -102,7 +102,7 @@ def _pool(layer: Array, x: float, y: float) -> Array:
     return pooled
 
 
-def _decode(shapes: Array, logits: Array, crop: Crop) -> list[Detection]:
+def decode(shapes: Array, logits: Array, crop: Crop) -> list[Detection]:
     size = len(logits) * CELL_PX
     rows, columns = np.nonzero(logits[..., 0] > MIN_LOGIT)
     logits = logits[rows, columns, 0]

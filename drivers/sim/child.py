@@ -66,6 +66,8 @@ def _serve(inbox: queue.SimpleQueue[Any], output: BinaryIO) -> None:
         _wait(epoch + t, trial, inbox)
         if time.monotonic() - epoch - t <= 1 / rig.fps:
             send(output, Frame(t, trial.capture(t)))
+        for order in trial.orders():
+            send(output, order)
     send(output, Finished(trial.result()))
 
 

@@ -20,7 +20,7 @@ from drivers.sim.link import Finished, Ready, Start, send
 from drivers.sim.rig import Rig
 from drivers.sim.scenarios import demo, scenario_named
 from drivers.sim.scenarios.scenario import Result
-from drivers.sim.scorer import Message
+from drivers.sim.scorer import Message, Order
 from drivers.sim.servos import Servos
 
 ONE_THREAD = dict.fromkeys(
@@ -41,6 +41,8 @@ class LiveRoom:
         self.head: Head = _TwinHead(rig, self._post)
         self.microphone = _RelayedMicrophone(rig.microphones.latency_s) if rig.microphones else None
 
+        self.orders: deque[Order] = deque()
+        """The scenario's commands, for the caller to take."""
         self._unsent: deque[object] = deque(maxlen=MAX_UNSENT)
         self._posted = threading.Event()
         self._changed = threading.Condition()
@@ -143,6 +145,8 @@ class LiveRoom:
                 with self._changed:
                     if isinstance(message, Frame):
                         self._in_transit.append(message)
+                    elif isinstance(message, Order):
+                        self.orders.append(message)
                     elif isinstance(message, Ready):
                         self._ready = True
                     elif not self._closed:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from attentiond.cli.experiments import state_machine, tag
+from attentiond.cli.experiments import misdirection, state_machine, tag
 from attentiond.config import Config
 from drivers.sim.scenarios.scenario import Result
 
@@ -17,6 +17,7 @@ class Experiment:
 
 
 EXPERIMENTS: dict[str, Experiment] = {
+    "misdirection": Experiment(misdirection.trial, misdirection.plot),
     "state-machine": Experiment(state_machine.trial),
     "tag": Experiment(tag.trial, tag.plot),
 }

@@ -99,9 +99,9 @@ class Figure:
         yield Capsule(shoulder, elbow, 0.05 * girth, 0.039 * girth, sleeve)
         yield Capsule(elbow, wrist, 0.04 * girth, 0.026, sleeve)
 
-        reach, along = skeleton.posture.reach, skeleton.fingerward(side)
+        reach, along = skeleton.posture.reach_of(side), skeleton.fingerward(side)
         thumbward, pointing = skeleton.body_axes @ (0.7, 0.7 * side, 0), False
-        if reach and reach.side == side:
+        if reach:
             pointing = reach.points and reach.raised > 0.5
             leftward = np.cross(UP, along)
             thumbward = thumbward + ((UP if reach.points else side * leftward) - thumbward) * reach.raised

@@ -60,6 +60,10 @@ class Posture:
     step_m: Array = field(default_factory=lambda: np.zeros(3))
     """How far the left foot has swung from its place; the right one has swung the other way."""
     reach: Reach | None = None
+    other_reach: Reach | None = None
+
+    def reach_of(self, side: int) -> Reach | None:
+        return next((reach for reach in (self.reach, self.other_reach) if reach and reach.side == side), None)
 
 
 class Skeleton:
@@ -88,8 +92,7 @@ class Skeleton:
         wrist = self.on_body(HANGING_WRIST_M, side) - side * ARM_SWING * self.posture.step_m
         upper, fore = UPPER_ARM_M * self.scale, FOREARM_M * self.scale
         back_and_down = self.body_axes @ (-0.6, 0.3 * side, -1.0)
-        reach = self.posture.reach
-        if reach and reach.side == side:
+        if reach := self.posture.reach_of(side):
             goal = reach.target_m
             if reach.points:
                 upper_arm = _pointing_upper_arm(reach.target_m - shoulder) * upper
@@ -105,8 +108,8 @@ class Skeleton:
     def fingerward(self, side: int) -> Array:
         """The unit vector from the wrist to the knuckles. It continues the forearm, but a palm is held level."""
         _, elbow, wrist = self.arm(side)
-        reach = self.posture.reach
-        if not reach or reach.side != side or reach.points:
+        reach = self.posture.reach_of(side)
+        if not reach or reach.points:
             return unit(wrist - elbow)
         return unit(unit(wrist - elbow) * (1, 1, 1 - reach.raised))
 
