@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from attentiond import AttentiondError
+from attentiond.base import COASTS_S
 from attentiond.geometry import Direction
 from benchmarks.daemon import Daemon, write_video
 from tests.room import Room
@@ -75,19 +76,22 @@ def test_a_pushed_person_is_seen_and_is_remembered_in_their_place_once_the_base_
     room = Room("camera.mount=base")
     face = Direction.of(room.person(-10).center_m(0))
     clip = write_video(tmp_path / "visit.mp4", [room._camera.capture(0)] * 20, (640, 480))
-    people, give_up = daemon.client.subscribe("people"), time.time() + PATIENCE_S
-    while not (seen := (people.receive(0.5) or {}).get("people")) and time.time() < give_up:
-        if not people._socket.poll(0):
-            with example("push_frames.py", daemon, clip) as pusher:
-                assert pusher.wait(PATIENCE_S) == 0
+    seen, give_up = [], time.time() + PATIENCE_S
+    while not seen and time.time() < give_up:
+        with example("push_frames.py", daemon, clip) as pusher:
+            assert pusher.wait(PATIENCE_S) == 0
+        seen = daemon.client.send("state")["topics"].get("people", {}).get("people")
     assert (seen[0]["azimuth_deg"], seen[0]["elevation_deg"]) == pytest.approx(face, abs=1.5)
 
     daemon.client.send("look_at", azimuth_deg=90, hold_s=600)
+    until(daemon, "gaze", lambda gaze: gaze["azimuth_deg"] == 90)
     with example("turning_base.py", daemon):
-        until(daemon, "gaze", lambda gaze: 29 < gaze["azimuth_deg"] < 31)
-        daemon.client.send("look_at", id=seen[0]["id"])
-        fixation = until(daemon, "fixation", lambda fixation: fixation["target"] == seen[0]["id"])
-    assert -75 < fixation["azimuth_deg"] < -30
+        until(daemon, "gaze", lambda gaze: gaze["azimuth_deg"] < 35)
+    time.sleep(2 * COASTS_S)
+    turned_deg = 90 - until(daemon, "gaze", bool)["azimuth_deg"]
+    daemon.client.send("look_at", id=seen[0]["id"])
+    fixation = until(daemon, "fixation", lambda fixation: fixation["target"] == seen[0]["id"])
+    assert fixation["azimuth_deg"] == pytest.approx(face.azimuth_deg - turned_deg, abs=2)
 
 
 def test_a_bad_frame_gets_its_reason_over_the_bus(daemon):
