@@ -17,7 +17,7 @@ from drivers.dynamixel.tables import Protocol
 
 LOST_AFTER_S = 0.75 * WATCHDOG_S
 """After a shorter silence, the head carries on. After a longer one, it starts afresh from where it finds itself."""
-RETRY_S = 0.1
+RETRY_S = 0.05
 REOPEN_S = 1.0
 CHECK_EVERY_TICKS = 3
 
@@ -41,7 +41,6 @@ class DynamixelHead(Head):
             except AttentiondError:
                 self._line.close(discard=True)
                 raise
-        self._line.attempts = 1
 
     def faults(self) -> tuple[str, ...]:
         return self._faults
@@ -52,6 +51,8 @@ class DynamixelHead(Head):
             if self._closed or now < self._retry_t:
                 return None
             lost = now - self._heard_t > LOST_AFTER_S
+            # Starting afresh takes dozens of requests, which on a poor line would never all succeed at once.
+            self._line.attempts = PATIENT_ATTEMPTS if lost else 1
             try:
                 if lost:
                     self._connect()

@@ -10,7 +10,7 @@ from drivers.dynamixel.servo import Dynamixel
 
 HOT_WITHIN_C, TOO_HOT_WITHIN_C = 10, 5
 """Of the servo's own limit. A hot servo is reported. One that is too hot keeps still until it is no longer hot."""
-REST_S, MAX_REST_S = 1.1, 60.0
+REST_S, MAX_REST_S = 0.6, 60.0
 RELAPSE_S = 10.0
 """A servo that shuts down again this soon rests twice as long."""
 COOLING_S = 0.3

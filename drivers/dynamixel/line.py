@@ -21,7 +21,7 @@ else:
 
     PORT_ERRORS = (OSError, termios.error)
 
-PATIENT_ATTEMPTS = 4
+PATIENT_ATTEMPTS = 3
 READ_WAIT_S = 0.005
 WRITE_TIMEOUT_S = 0.05
 MAX_REPLY_BYTES = 512
@@ -91,7 +91,7 @@ class Line:
     def __init__(self, path: str, baud: int) -> None:
         self.path, self.baud = path, baud
         self.attempts = PATIENT_ATTEMPTS
-        """At each request. The servo loop makes one, since it asks again with its next tick."""
+        """At each request. A running servo loop makes one, since it asks again with its next tick."""
         self._handlers = {protocol: PacketHandler(protocol) for protocol in PROTOCOLS}
         self._port: Port | None = None
         self._fences = cycle(FENCE_SIZES)
@@ -101,6 +101,16 @@ class Line:
     def identify(self, protocol: Protocol, servo: int) -> int:
         """The model number."""
         return self._attempt(lambda: self._fence(protocol, servo))
+
+    def find(self, servo: int) -> tuple[Protocol, int]:
+        """The protocol on which a servo answers, and its model number."""
+
+        def on_either() -> tuple[Protocol, int]:
+            with suppress(LineError):
+                return 2, self._fence(2, servo)
+            return 1, self._fence(1, servo)
+
+        return self._attempt(on_either)
 
     def read(self, protocol: Protocol, servos: Sequence[int], register: Register) -> list[Reply]:
         """One register of each servo."""

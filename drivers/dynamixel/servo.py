@@ -8,7 +8,7 @@ from attentiond.heads import AxisConfig
 from attentiond.motion.controller import PERIOD_S
 from drivers.dynamixel import tables
 from drivers.dynamixel.line import Line, LineError, Reply
-from drivers.dynamixel.tables import MODELS, PROTOCOLS, Protocol, Register
+from drivers.dynamixel.tables import MODELS, Register
 
 WATCHDOG_S = 0.2
 """An X servo that hears nothing for this long stops."""
@@ -19,29 +19,20 @@ SAME_GOAL_DEG = 3.0
 USUAL_TEMPERATURE_LIMIT_C = 70
 
 
-def find(line: Line, servo: int) -> tuple[Protocol, int] | None:
-    """The protocol on which a servo answers, and its model number."""
-    line.open()
-    for protocol in PROTOCOLS:
-        try:
-            return protocol, line.identify(protocol, servo)
-        except LineError:
-            continue
-    return None
-
-
 class Dynamixel:
     """Constructing one only reads, and refuses a servo that cannot be driven safely."""
 
     def __init__(self, line: Line, axis: str, config: AxisConfig) -> None:
         self.line, self.id, self.name = line, config.id, f"the {axis} servo (id {config.id})"
         self._config = config
-        if (found := find(line, self.id)) is None:
-            raise LineError(f"{self.name} does not answer on {line.path} at {line.baud} baud")
-        protocol, self.model_number = found
-        if self.model_number not in MODELS:
-            raise AttentiondError(f"{self.name} has the model number {self.model_number}, which is no X, AX or MX")
-        self.model, self.table = MODELS[self.model_number]
+        line.open()
+        try:
+            protocol, number = line.find(self.id)
+        except LineError as error:
+            raise LineError(f"{self.name} does not answer on {line.path} at {line.baud} baud") from error
+        if number not in MODELS:
+            raise AttentiondError(f"{self.name} has the model number {number}, which is no X, AX or MX")
+        self.model, self.table = MODELS[number]
         if protocol != self.table.protocol:
             raise AttentiondError(f"{self.name} is an {self.model}: set it to protocol {self.table.protocol}.0")
         table, self.is_x = self.table, protocol == 2

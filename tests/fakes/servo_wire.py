@@ -66,7 +66,7 @@ class Wire:
         self._servos = {servo["id"]: Servo(self._started, **servo) for servo in servos}
         self._buffer, self._replies, self._random = bytearray(), deque(), random.Random(0)
         self._master = self._slave = self._trouble = None
-        self._late_s, self._instructions, self._silent = 0.0, Counter(), set()
+        self._late_s, self._instructions = 0.0, Counter()
         self.plug_in()
 
     def plug_in(self):
@@ -84,17 +84,15 @@ class Wire:
         self._buffer.clear()
 
     def inject(self, fault, id=1):
-        """One of `servo_bus.FAULTS`, or "noise", "voltage" or "silent". The id matters to a fault of one servo."""
+        """One of `servo_bus.FAULTS`, or one of the rarer ones below. The id matters to a fault of one servo."""
         servo = self._servos[id]
         match fault:
             case "unplug":
                 self.unplug()
-            case "stall" | "garbage" | "noise":
+            case "stall" | "garbage" | "noise" | "crackle":
                 self._trouble = fault
             case "late":
                 self.delay(0.05)
-            case "silent":
-                self._silent.add(id)
             case "overload":
                 servo.alarm(OVERLOADED)
             case "voltage":
@@ -113,7 +111,6 @@ class Wire:
     def heal(self):
         """End every fault's cause. What a servo has latched stays, as it would."""
         self._trouble, self._late_s = None, 0.0
-        self._silent.clear()
         if self._master is None:
             self.plug_in()
         for servo in self._servos.values():
@@ -204,11 +201,12 @@ class Wire:
         if termios.tcgetattr(self._slave)[5] != getattr(termios, f"B{self._baud}"):
             self._buffer.clear()
         free_t = time.monotonic() + 10 * len(self._buffer) / self._baud + self._late_s
+        spoils = 0.08 if self._trouble == "crackle" else bool(self._trouble)
         for packet in take_packets(self._buffer):
             self._instructions[packet[2]] += 1
             for reply in self._answers(*packet):
                 free_t += RETURN_DELAY_S + 10 * len(reply) / self._baud
-                self._replies.append((free_t, self._garbled(reply) if self._trouble else reply))
+                self._replies.append((free_t, self._garbled(reply) if self._random.random() < spoils else reply))
 
     def _garbled(self, reply):
         spoilt = bytearray(reply)
@@ -219,10 +217,7 @@ class Wire:
         listening = {
             own: servo
             for own, servo in self._servos.items()
-            if servo.protocol == protocol
-            and servo.t >= servo.awake_t
-            and own not in self._silent
-            and id in (own, EVERYONE)
+            if servo.protocol == protocol and servo.t >= servo.awake_t and id in (own, EVERYONE)
         }
         for servo in listening.values():
             servo.heard()

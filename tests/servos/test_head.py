@@ -150,6 +150,15 @@ def test_a_fault_is_told_and_within_two_seconds_of_its_end_the_head_moves_on_wit
 
 
 @both_protocols
+def test_starts_and_turns_on_a_line_that_garbles_one_answer_in_twelve(neck_of, kind):
+    neck = neck_of(kind=kind)
+    neck.servos.inject("crackle")
+    neck.look(30)
+    neck.run(1.5)
+    assert neck.angle_deg() == pytest.approx(30, abs=1)
+
+
+@both_protocols
 def test_a_head_that_was_moved_while_it_had_no_power_stays_where_it_was_put(neck_of, kind):
     neck = neck_of(kind=kind)
     neck.run(0.3)

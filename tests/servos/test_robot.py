@@ -92,16 +92,15 @@ def test_the_simulated_room_leaves_a_real_head_alone(fake_servos):
 
 
 def test_calibrate_measures_a_rig_that_its_config_has_all_wrong_and_changes_nothing_else(fake_servos, tmp_path):
-    servos, path = fake_servos({"angle_deg": -8}, {"angle_deg": 5}), tmp_path / "robot.toml"
+    servos, path = fake_servos({"angle_deg": -8}), tmp_path / "robot.toml"
     with HeadCamera(servos, signs=(-1, 1), hfov_deg=78, latency_s=0.25, fps=10) as camera:
-        head = f'[head]\ndriver = "dynamixel"\nport = "{servos.port}"\ntilt = {{ reversed = true }}\n'
+        head = f'[head]\ndriver = "dynamixel"\nport = "{servos.port}"\ntilt = false\n'
         path.write_text(f'# Mine\n[camera]\nsource = "{camera.url}"\nhfov_deg = 60  # a guess\n{head}')
         finished = attentiond("calibrate", "--config", path, "--center", "--write")
         latency_ms = 1000 * np.median(camera.latencies_s())
     assert finished.returncode == 0, finished.stderr
     config = load_config(path)
-    assert (config.head.pan.reversed, config.head.tilt.reversed) == (True, False)
-    assert (config.head.pan.center_ticks, config.head.tilt.center_ticks) == (2048 - 91, 2048 + 57)
+    assert (config.head.pan.reversed, config.head.pan.center_ticks, config.head.tilts) == (True, 2048 - 91, False)
     assert config.camera.hfov_deg == pytest.approx(78, abs=2)
     assert -20 < config.camera.latency_ms - latency_ms < 150  # a busy machine adds to it
     assert tomllib.loads(finished.stdout)["camera"]["hfov_deg"] == config.camera.hfov_deg

@@ -47,7 +47,9 @@ def examine(config_file: Path | None, settings: tuple[str, ...], write: Path | N
             findings.append(finding)
     if write:
         write_first_config(write, settings, findings)
-        click.echo(f"Wrote {write}. Next: attentiond run --config {write}")
+        # With an axis reversed, the head would turn away from whatever it looks at.
+        step = "calibrate --write" if load_config(write).head.driver == "dynamixel" else "run"
+        click.echo(f"Wrote {write}. Next: attentiond {step} --config {write}")
     return all(finding.verdict != "FAIL" for finding in findings)
 
 
