@@ -53,7 +53,7 @@ def measure(data: Path) -> dict[str, float]:
     ]
     for kind, rounds in ROUNDS.items():
         outcomes = defaultdict(list)
-        with robot(*limits, seed=FIRST_SEED, face_deg=10, kind=kind, fps=15) as (daemon, servos, _):
+        with robot(*limits, seed=FIRST_SEED, face_deg=10, kind=kind, fps=15) as (daemon, servos, *_):
             for _ in range(rounds):
                 began = time.monotonic()
                 for fault in (each for each in FAULTS if each != "watchdog" or kind == "XL430"):

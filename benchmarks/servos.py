@@ -20,6 +20,7 @@ from tests.fakes.head_camera import HeadCamera
 from tests.fakes.servo_bus import FakeServos
 
 FIRST_SEED = 10_000
+FPS = 30.0
 FACES, FACE_AWAY_DEG, CENTRED_DEG, WATCHED_S = 12, 25.0, 2.0, 2.0
 TICKS_S, ON_TIME_S = 40.0, 0.005
 STOPS, HALTED_DEG = 20, 1.0
@@ -27,11 +28,11 @@ CALIBRATIONS = ((50.0, 0.06), (65.0, 0.1), (90.0, 0.2))
 
 
 @contextmanager
-def robot(*settings: str, seed: int, face_deg: float, kind: str = "XL430", fps: float = 30.0) -> Iterator[tuple]:
-    with FakeServos(kind=kind) as servos, HeadCamera(servos, fps=fps) as camera:
+def robot(*settings: str, seed: int, face_deg: float, kind: str = "XL430", **rig: float) -> Iterator[tuple]:
+    with FakeServos(kind=kind) as servos, HeadCamera(servos, **rig) as camera:
         face = camera.stage(seed, face_deg)
         with Daemon("--camera", camera.url, *(f"--set={each}" for each in (*servos.settings, *settings))) as daemon:
-            yield daemon, servos, face
+            yield daemon, servos, camera, face
 
 
 def epoch_of(daemon: Daemon) -> float:
@@ -40,17 +41,24 @@ def epoch_of(daemon: Daemon) -> float:
     return gaze["t_unix"] - gaze["t"] - time.time() + time.monotonic()
 
 
-def centring(seed: int) -> tuple[float, float]:
-    """From the daemon's start until the head stays on a face that is there already, and how far it goes past it."""
-    with robot(seed=seed, face_deg=FACE_AWAY_DEG * (-1) ** seed, kind=("XL430", "AX-12A")[seed // 2 % 2]) as parts:
-        daemon, servos, face = parts
+def centring(seed: int, fps: float = FPS, latency_s: float = 0.05) -> tuple[float, float, float]:
+    """From the daemon's start until the head stays on a face that is there already, and how far it goes past it.
+
+    The last figure is how late the fake camera ran. Above a few ms, the machine was too busy for a fair trial.
+    """
+    rig = {"kind": ("XL430", "AX-12A")[seed // 2 % 2], "fps": fps, "latency_s": latency_s}
+    with robot(
+        f"camera.latency_ms={1000 * latency_s}", seed=seed, face_deg=FACE_AWAY_DEG * (-1) ** seed, **rig
+    ) as parts:
+        daemon, servos, camera, face = parts
         start = epoch_of(daemon)
         time.sleep(max(start + WATCHED_S - time.monotonic(), 0))
         times = np.arange(0, WATCHED_S, 0.004)
         angles_deg = np.array(servos.angles_at((start + times).tolist()))
+        late_ms = 1000 * float(np.percentile(camera.latencies_s()[-round(WATCHED_S * fps) :], 90) - latency_s)
     off = np.array([face.angle_to(Direction(*angles)) > CENTRED_DEG for angles in angles_deg])
     along_deg = angles_deg @ face / np.hypot(*face)
-    return float(times[off].max()), max(float(along_deg.max() - np.hypot(*face)), 0.0)
+    return float(times[off].max()), max(float(along_deg.max() - np.hypot(*face)), 0.0), late_ms
 
 
 def ticks(daemon: Daemon, servos: FakeServos) -> dict[str, float]:
@@ -107,13 +115,14 @@ def calibration() -> dict[str, float]:
 
 
 def measure(data: Path) -> dict[str, float]:
-    times_s, overshoots_deg = zip(*map(centring, range(FIRST_SEED, FIRST_SEED + FACES)), strict=True)
+    times_s, overshoots_deg, late_ms = zip(*map(centring, range(FIRST_SEED, FIRST_SEED + FACES)), strict=True)
     figures = {
         "centred_s_median": median(times_s),
         "centred_s_max": max(times_s),
         "overshoot_deg_median": median(overshoots_deg),
         "overshoot_deg_max": max(overshoots_deg),
+        "fake_camera_late_ms_max": max(late_ms),
     }
-    with robot(seed=FIRST_SEED, face_deg=FACE_AWAY_DEG) as (daemon, servos, _):
+    with robot(seed=FIRST_SEED, face_deg=FACE_AWAY_DEG, fps=FPS) as (daemon, servos, *_):
         figures |= ticks(daemon, servos) | stops(daemon, servos)
     return figures | calibration()

@@ -35,6 +35,8 @@ class DynamixelHead(Head):
         self._heard_t = self._retry_t = -math.inf
         self._opened_t = self._clock()
         self._faults: tuple[str, ...] = ()
+        self._failure: tuple[str, ...] = ()
+        """Why the last tick failed, if it did. It is a fault only once the head is lost."""
         if not wait:
             try:
                 self._connect()
@@ -55,16 +57,18 @@ class DynamixelHead(Head):
             self._line.attempts = PATIENT_ATTEMPTS if lost else 1
             try:
                 if lost:
+                    self._faults = self._failure or self._faults  # at once, since connecting may take a while
                     self._connect()
                     now = self._clock()
                 replies = self._positions()
                 pan_deg, *tilt_deg = (joint.observe(replies[joint], now) for joint in self._joints)
                 pose = HeadPose(t, pan_deg, tilt_deg[0] if tilt_deg else 0.0)
             except AttentiondError as error:
+                self._failure = (str(error),)
                 if lost:
-                    self._faults, self._retry_t = (str(error),), self._clock() + RETRY_S
+                    self._faults, self._retry_t = self._failure, self._clock() + RETRY_S
                 return None
-            self._heard_t = self._clock()
+            self._heard_t, self._failure = self._clock(), ()
             self._faults = tuple(fault for joint in self._joints for fault in joint.faults())
             return pose
 
@@ -101,7 +105,7 @@ class DynamixelHead(Head):
             self._line.close(discard=not answered)
 
     def _connect(self) -> None:
-        if self._faults and self._clock() - self._opened_t > REOPEN_S:
+        if self._failure and self._clock() - max(self._heard_t, self._opened_t) > REOPEN_S:
             self._line.close(discard=True)
             self._opened_t = self._clock()
         for joint in self._joints:
