@@ -69,6 +69,8 @@ class LiveRunner:
         self._monitor = HealthMonitor(self._inboxes, self._routes, hearing=microphone is not None)
         self._busy_since: dict[str, float | None] = dict.fromkeys(("servo", *self._rings))
         self._ending = threading.Event()
+        self._halting = threading.Event()
+        """A `stop` does not wait for the next tick."""
         self._started = time.monotonic()
 
     def clock(self) -> float:
@@ -112,7 +114,9 @@ class LiveRunner:
             case BaseHistory():
                 self._servo.base = message
             case Request(command=Stop()):
-                self._standing.stopped, self._servo.trajectory = True, HALT
+                news, self._standing.stopped, self._servo.trajectory = not self._standing.stopped, True, HALT
+                if news:
+                    self._halting.set()
                 if refused:
                     self.post(Reply(message.envelope))
             case Request() if refused:
@@ -213,9 +217,10 @@ class LiveRunner:
             except Exception as error:
                 self._failed("the servo loop", error)
             due_t = next_tick(t, PERIOD_S)
-            time.sleep(max(due_t - self.clock(), 0.0))
+            if self._halting.wait(max(due_t - self.clock(), 0.0)):
+                self._halting.clear()
             t = self.clock()
-            self.metrics.tick_lateness.observe(t - due_t)
+            self.metrics.tick_lateness.observe(max(t - due_t, 0.0))
 
     async def _in_thread(self, work: Callable[[], None]) -> None:
         idle = threading.Lock()

@@ -1,13 +1,11 @@
 """Learned files: JSON with a kind and a format version, written whole or not at all."""
 
 import json
-import os
-import shutil
-import tempfile
 from pathlib import Path
 from typing import ClassVar, Self
 
 from attentiond.errors import AttentiondError
+from attentiond.saving import write_whole
 from attentiond.validation import Table, quote, validate
 
 MAX_BYTES = 16 * 1024 * 1024
@@ -42,21 +40,9 @@ class Learned(Table):
 
     def save(self, path: Path) -> None:
         """Replaces only a sound file of the same kind and format. Anything else is an error, and is left as it is."""
-        replaces = self.found_at(path) is not None
+        self.found_at(path)
         content = {"kind": self.KIND, "format": self.FORMAT, **self.model_dump(mode="json")}
-        target = path.expanduser().resolve()  # a link stays a link
-        try:
-            with tempfile.TemporaryDirectory(dir=target.parent, prefix=".learning-") as scratch:
-                draft = Path(scratch, target.name)
-                with draft.open("w", encoding="utf-8") as file:
-                    file.write(json.dumps(content, indent=1, allow_nan=False) + "\n")
-                    file.flush()
-                    os.fsync(file.fileno())  # robots are switched off at the wall
-                if replaces:
-                    shutil.copymode(target, draft)
-                draft.replace(target)
-        except OSError as error:
-            raise AttentiondError(f"cannot write {path}: {error.strerror}") from error
+        write_whole(path, (json.dumps(content, indent=1, allow_nan=False) + "\n").encode())
 
 
 def _read(path: Path, name: str) -> object:
