@@ -8,12 +8,13 @@ from attentiond.interaction.look import SCAN_S, Look
 from attentiond.interaction.schema import CLEAR_OF_DEG, Cue
 from attentiond.interaction.search import ColorSearch
 from attentiond.interaction.tables import Event
-from attentiond.memory.deixis import Candidates, follow
+from attentiond.memory.deixis import Guess, follow
 from attentiond.memory.figure import within_reach
 from attentiond.messages.intentions import Focus, Kind
 from attentiond.messages.memories import Person, Referent, Thing, WorkingMemory
 from attentiond.messages.movements import Gaze
 from attentiond.motion.selection import focus_on
+from attentiond.ray import Ray
 
 FIXATES_S = 0.7
 MAX_SCANS = 3
@@ -60,26 +61,41 @@ class Following:
 
     def _follow_ray(self, memory: WorkingMemory, partner: Person, held_s: float, gaze: Gaze) -> None:
         """Look at the likeliest target, unless it may well be somewhere along the arc that the robot has not seen."""
-        assert self.cue.ray is not None
-        guess = follow(self.cue.ray, partner.id, Candidates(memory), memory.map, self.cue.also)
+        assert memory.candidates is not None
+        guess = follow(self._line(), partner.id, memory.candidates, memory.map, self.cue.also)
         best, t = guess.best, memory.t
         odds = SCAN_ODDS["gaze" if self._scans else self.cue.kind]
         doubts = guess.unseen > max(guess.nothing, best.confidence * odds) and self.target is None
         onward = guess.unseen_at and _to_see(guess.unseen_at, memory.view, gaze.line_of_sight)
         can_scan = self._config.camera_turns and self._scans < MAX_SCANS
-        reason = f"searching along the {self.cue.kind} of person {partner.id}"
+        reason = self._why_scan(partner)
         if self._look and self._scanning and held_s < SCAN_S and not self._revealed(best, memory):
             if (aim := _clear_of_things(self._look.focus.direction, memory)) != self._look.focus.direction:
                 self._look = Look(Focus(Kind.PLACE, aim, None, reason), t)
         elif doubts and can_scan and onward and self._config.head.reaches(memory.view.base.from_room(onward)):
             self._look = Look(Focus(Kind.PLACE, _clear_of_things(onward, memory), None, reason), t)
             self._scanning, self._scans, self._scanned_t = True, self._scans + 1, t
-        elif best.confidence < guess.nothing:
+        else:
+            self._settle(guess, memory, partner)
+
+    def _line(self) -> Ray:
+        assert self.cue.ray is not None
+        return self.cue.ray
+
+    def _why_scan(self, partner: Person) -> str:
+        return f"searching along the {self.cue.kind} of person {partner.id}"
+
+    def _why(self, partner: Person) -> str:
+        return f"is what person {partner.id} {VERB[self.cue.kind]}"
+
+    def _settle(self, guess: Guess, memory: WorkingMemory, partner: Person) -> None:
+        best = guess.best
+        if best.confidence < guess.nothing:
             self.outcome = self.outcome if self.target else Event.LOST
         elif best.id is None:
             if self._look is None or self._scanning:
-                reason = f"{best.name} is what person {partner.id} {VERB[self.cue.kind]}"
-                self._look, self._scanning = Look(Focus(Kind.PLACE, best.direction, None, reason), t), False
+                focus = Focus(Kind.PLACE, best.direction, None, f"{best.name} {self._why(partner)}")
+                self._look, self._scanning = Look(focus, memory.t), False
         elif best.confidence > SWITCH_ODDS * guess.chances.get(self.target or 0, 0.0):
             self._look_at(memory.find(best.id), memory, partner)
 
@@ -90,9 +106,7 @@ class Following:
 
     def _look_at(self, target: Person | Thing | None, memory: WorkingMemory, partner: Person) -> None:
         if target is not None and target.id != self.target:
-            self._look = Look(
-                focus_on(target, memory.t, f"is what person {partner.id} {VERB[self.cue.kind]}"), memory.t
-            )
+            self._look = Look(focus_on(target, memory.t, self._why(partner)), memory.t)
             self.target, self._scanning = target.id, False
         elif self._look is None:
             self.outcome = Event.LOST
