@@ -5,13 +5,16 @@ These are equations 3 to 5 of Lanillos 2015, read as hidden Markov filters with 
 
 import math
 from collections.abc import Mapping
+from typing import Self
 
 import numpy as np
 
 from attentiond.arrays import Array
+from attentiond.config import Config
 from attentiond.geometry import clamp
 from attentiond.interaction import tables
 from attentiond.interaction.tables import Emission, Event, State
+from attentiond.learning.partner_model import PartnerModel
 
 Evidence = Mapping[Emission, float]
 """How likely the partner is to be doing each thing. The values sum to 1."""
@@ -32,16 +35,19 @@ def _row(chances: Mapping[State, float]) -> list[float]:
     return [chances.get(state, 0.0) for state in STATES]
 
 
-_DWELL_S = np.array(_row(tables.PARTNER_DWELL_S))
-_EMISSIONS = np.array([[tables.PARTNER_EMISSIONS[state][emission] for emission in Emission] for state in STATES])
-_FORWARD = {own: np.array([_row(tables.FORWARD_MODEL[state][own]) for state in STATES]) for own in Emission}
+EMISSIONS = np.array([[tables.PARTNER_EMISSIONS[state][emission] for emission in Emission] for state in STATES])
 _MOVES = {state: [move for move in tables.MOVES if move.source is state] for state in STATES}
 
 
 class PartnerFilter:
     """The belief about the partner's state (equations 4 and 5)."""
 
-    def __init__(self, state: State = State.WAIT) -> None:
+    def __init__(self, model: PartnerModel | None = None) -> None:
+        model = model or PartnerModel.default()
+        self._dwell_s, self._forward = model.dwells(), dict(zip(Emission, model.moves(), strict=True))
+        self.know(State.WAIT)
+
+    def know(self, state: State) -> None:
         self._belief: Array = np.array(_row({state: 1.0}))
 
     @property
@@ -53,9 +59,9 @@ class PartnerFilter:
         return STATES[int(self._belief.argmax())]
 
     def update(self, dt: float, own: Emission, evidence: Evidence) -> None:
-        staying = self._belief * np.exp(-dt / _DWELL_S)
-        predicted = staying + (self._belief - staying) @ _FORWARD[own]
-        likelihood = _EMISSIONS @ [evidence.get(emission, 0.0) for emission in Emission]
+        staying = self._belief * np.exp(-dt / self._dwell_s)
+        predicted = staying + (self._belief - staying) @ self._forward[own]
+        likelihood = EMISSIONS @ [evidence.get(emission, 0.0) for emission in Emission]
         posterior = predicted * likelihood ** min(dt / EVIDENCE_S, 1.0)
         self._belief = posterior / posterior.sum()
 
@@ -84,13 +90,20 @@ class Initiative:
 
 
 class StateMachine:
-    def __init__(self, initiative: float) -> None:
+    def __init__(self, initiative: float, model: PartnerModel | None = None) -> None:
+        model = model or PartnerModel.default()
         self.state = State.WAIT
-        self.partner = PartnerFilter()
+        self.partner = PartnerFilter(model)
+        self.grace_s = {state: model.grace_s(state) for state in State}
         self.initiative = Initiative(initiative)
         self._age_s = 0.0
         self._pull: dict[State, float] = {}
         """The belief that the robot should by now have moved to each other state."""
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        path = config.learning.transitions
+        return cls(config.social.initiative, PartnerModel.load(path) if path else None)
 
     def step(
         self, dt: float, evidence: Evidence | None, own: Emission, outcome: Event | None = None, can_lead: bool = True
@@ -111,7 +124,7 @@ class StateMachine:
     def reset(self) -> None:
         """Start afresh, as with a new partner."""
         self._enter(State.WAIT, None)
-        self.partner = PartnerFilter()
+        self.partner.know(State.WAIT)
         self.initiative.restart()
 
     def _most_probable(self, dt: float, triggers: Mapping[State | Event, float]) -> State:
@@ -121,20 +134,20 @@ class StateMachine:
             flow = (1 - sum(pull.values())) * -math.expm1(-dt * move.rate_hz * triggers.get(move.trigger, 0.0))
             pull[move.target] = pull.get(move.target, 0.0) + flow
         self._pull = pull
-        remains = math.exp(-self._age_s / tables.OWN_DWELL_S.get(self.state, math.inf))
-        posterior = {state: remains * belief for state, belief in pull.items()}
-        posterior[State.WAIT] = posterior.get(State.WAIT, 0.0) + 1 - remains
-        posterior[self.state] = remains * (1 - sum(pull.values()))
-        return max(posterior, key=posterior.__getitem__)
+        beliefs = {**pull, self.state: 1 - sum(pull.values())}
+        state = max(beliefs, key=beliefs.__getitem__)
+        # Only a robot that has not moved on can time out, or a late answer would itself make it give up.
+        overdue = self._age_s > tables.OWN_DWELL_S.get(self.state, math.inf) * math.log(2) + self.grace_s[self.state]
+        return State.WAIT if state is self.state and overdue else state
 
     def _enter(self, state: State, outcome: Event | None) -> None:
         before, waited_s = self.state, self._age_s
         self.state, self._age_s, self._pull = state, 0.0, {}
         if outcome is not None:
-            self.partner = PartnerFilter(State.AJA if outcome is Event.FOUND else State.WAIT)
+            self.partner.know(State.AJA if outcome is Event.FOUND else State.WAIT)
         if state is State.IA or (before is State.VS and outcome is Event.FOUND):
             self.initiative.count(by_robot=state is State.IA)
         if state is State.AJA or (state is State.RA and before is State.WAIT and waited_s > THEIR_MOVE_S):
-            self.initiative.hold_back(THEIR_MOVE_S)
+            self.initiative.hold_back(THEIR_MOVE_S + self.grace_s[State.RA])
         if before in (State.IA, State.SHARE):
             self.initiative.restart()

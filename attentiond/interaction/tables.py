@@ -79,6 +79,9 @@ MOVES = (
 OWN_DWELL_S = {IA: 4.0, SHARE: 8.0, RA: 12.0, VS: 20.0, AJA: 3.0}
 """The τ of exp(−t/τ), the chance that the robot is still in a state. It times out to WAIT at τ ln 2."""
 
+AWAITS = {IA: (WAIT,), SHARE: (RA, VS), RA: (IA,), AJA: (SHARE, AJA)}
+"""The states that the partner must get through before the robot's wait in each of its own is over."""
+
 OWN_EMISSION = {WAIT: FV, IA: EN, SHARE: DF, RA: EN, VS: GF, AJA: EN}
 """In VS it becomes DF once the object is found."""
 

@@ -9,9 +9,9 @@ from drivers.sim.scenarios.scenario import Result
 OUTCOMES = {"found": Event.FOUND, "lost": Event.LOST, None: None}
 
 
-class _Robot:
+class Robot:
     def __init__(self, config: Config) -> None:
-        self._machine = StateMachine(config.social.initiative)
+        self._machine = StateMachine.of(config)
         self.state, self.doing = State.WAIT.value, Emission.FV.value
 
     def step(self, dt: float, seen: str, sighted: bool, outcome: state_machine.Outcome) -> None:
@@ -23,4 +23,4 @@ class _Robot:
 
 
 def trial(config: Config, seeds: range, seed: int) -> Result:
-    return state_machine.play(_Robot(config), seed, len(seeds))
+    return state_machine.play(Robot(config), seed, len(seeds))

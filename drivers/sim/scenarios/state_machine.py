@@ -38,13 +38,43 @@ class Robot(Protocol):
         """`sighted` and `outcome` are what the robot's own visual search has come to."""
 
 
-class _Run:
+class Encounter:
+    """What stands in for the robot's perception and visual search, given the partner's state."""
+
     def __init__(self, robot: Robot, seed: int) -> None:
         self.robot, self.rng = robot, np.random.default_rng(seed)
-        self.counts: Counter[str] = Counter()
-        self.state, self._answered = "WAIT", False
+        self.state = "WAIT"
         self._search_s, self._search_takes_s, self._has_cue = 0.0, 0.0, False
-        self.acknowledged = False
+
+    def step(self, doing: str) -> None:
+        wrong = self.rng.random() < WRONG_SHARE
+        seen = DOINGS[(DOINGS.index(doing) + int(self.rng.integers(1, len(DOINGS)))) % len(DOINGS)] if wrong else doing
+        self.robot.step(STEP_S, seen, *self._search())
+
+    def _draw(self, mean_s: float) -> float:
+        return REACTION_S + self.rng.exponential(mean_s)
+
+    def _search(self) -> tuple[bool, Outcome]:
+        """The robot's search takes a while, and finds something only if the partner was sharing something."""
+        if self.robot.state != "VS":
+            self._search_s, self._has_cue = 0.0, False
+            return False, None
+        if not self._search_s:
+            self._search_takes_s = self._draw(SEARCHES_S)
+        self._search_s += STEP_S
+        self._has_cue |= self.state == "SHARE"
+        if self._search_s < self._search_takes_s:
+            return False, None
+        if not self._has_cue:
+            return False, "lost"
+        return True, "found" if self._search_s >= self._search_takes_s + ROBOT_FIXATES_S else None
+
+
+class _Run(Encounter):
+    def __init__(self, robot: Robot, seed: int) -> None:
+        super().__init__(robot, seed)
+        self.counts: Counter[str] = Counter()
+        self._answered = self.acknowledged = False
 
     def live(self) -> None:
         """One idle spell, and whatever exchange follows it."""
@@ -86,9 +116,6 @@ class _Run:
         self.counts["transitions"] += 1
         self.state, self._answered = state, False
 
-    def _draw(self, mean_s: float) -> float:
-        return REACTION_S + self.rng.exponential(mean_s)
-
     def _await(self, doing: str, wanted: str | None, mean_s: float) -> bool:
         """Go on until the robot does what is wanted, and a moment longer; or until patience runs out."""
         for _ in range(round(self._draw(mean_s) / STEP_S)):
@@ -103,29 +130,12 @@ class _Run:
             self._step(doing)
 
     def _step(self, doing: str) -> None:
-        wrong = self.rng.uniform() < WRONG_SHARE
-        seen = DOINGS[(DOINGS.index(doing) + int(self.rng.integers(1, len(DOINGS)))) % len(DOINGS)] if wrong else doing
         before = self.robot.state
-        self.robot.step(STEP_S, seen, *self._search())
+        self.step(doing)
         now = self.robot.state
         self._answered |= now == COMPLEMENT.get(self.state)
         self.acknowledged |= (before, now) == ("VS", "AJA")
         self.counts["robot_initiatives"] += now == "IA" and before != "IA"
-
-    def _search(self) -> tuple[bool, Outcome]:
-        """The robot's search takes a while, and finds something only if the partner was sharing something."""
-        if self.robot.state != "VS":
-            self._search_s, self._has_cue = 0.0, False
-            return False, None
-        if not self._search_s:
-            self._search_takes_s = self._draw(SEARCHES_S)
-        self._search_s += STEP_S
-        self._has_cue |= self.state == "SHARE"
-        if self._search_s < self._search_takes_s:
-            return False, None
-        if not self._has_cue:
-            return False, "lost"
-        return True, "found" if self._search_s >= self._search_takes_s + ROBOT_FIXATES_S else None
 
 
 def play(robot: Robot, seed: int, trials: int) -> Result:
