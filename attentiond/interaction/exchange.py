@@ -8,12 +8,15 @@ from attentiond.interaction import schema
 from attentiond.interaction.following import Following
 from attentiond.interaction.goals import ABSORPTION, ANY_OBJECT, Goal
 from attentiond.interaction.leading import Leading
+from attentiond.interaction.learned_following import LearnedFollowing
 from attentiond.interaction.look import SCAN_S, Look
+from attentiond.interaction.pupil import Pupil
 from attentiond.interaction.schema import AttentionState, Cue
-from attentiond.interaction.state_machine import StateMachine
+from attentiond.interaction.state_machine import EVIDENCE_S, StateMachine
 from attentiond.interaction.tables import OWN_EMISSION, Emission, Event, State
 from attentiond.memory.information import most_informative_view
 from attentiond.messages.intentions import Focus, Kind
+from attentiond.messages.lessons import Attempt, Emissions
 from attentiond.messages.memories import Engagement, Person, WorkingMemory
 from attentiond.messages.movements import Gaze
 from attentiond.motion.selection import focus_on
@@ -25,7 +28,9 @@ SETTLED_S, STILL_M_S = 2.5, 0.15
 WORTH_A_LOOK = 0.2
 REASONS = {
     State.IA: "is invited to look at something",
+    State.SHARE: "is invited to look at something",
     State.RA: "looks at the robot",
+    State.VS: "looks at the robot",
     State.AJA: "has shared a look with the robot",
 }
 
@@ -33,13 +38,16 @@ REASONS = {
 class Exchange:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self.machine = StateMachine(config.social.initiative)
+        self.machine = StateMachine.of(config)
+        self.pupil = Pupil(config)
+        self.news: deque[Attempt | Emissions] = deque(maxlen=8)
+        """For the caller to take and publish."""
         self.partner: int | None = None
         self.own = AttentionState(Emission.FV, None)
         self.cue: str | None = None
         self._act: Following | Leading | Look | None = None
         self._tried: deque[int] = deque(maxlen=4)
-        self._t = self._restless_t = 0.0
+        self._t = self._restless_t = self._report_t = 0.0
         self._answered_t = -1.0
         """Cues that began before this have had their answer, however long they go on."""
 
@@ -62,13 +70,24 @@ class Exchange:
         # While the robot leads, a look away is an answer, and no new cue.
         if cue and (cue.since_t <= self._answered_t or (machine.state is State.SHARE and cue.kind == "gaze")):
             cue = None
-        outcome = self._act.outcome if isinstance(self._act, Following | Leading) else None
+        outcome = self._outcome(memory, gaze)
         before = machine.state
         evidence = schema.evidence_of(partner, t, cue, follows)
+        if t >= self._report_t:
+            self._report_t = max(self._report_t, t - EVIDENCE_S / 2) + EVIDENCE_S
+            self.news.append(Emissions(t, partner.id, self.own.goal, evidence))
         if machine.step(dt, evidence, self.own.goal, outcome, self._can_lead(partner, t)) is not before:
             self._begin(memory, partner, cue, gaze)
         goal = self._play(memory, partner, cue, follows, gaze)
         return replace(goal, absorption=ABSORPTION[machine.state])
+
+    def _outcome(self, memory: WorkingMemory, gaze: Gaze) -> Event | None:
+        """What VS or SHARE has come to. With nothing to act on, or after a look round, that is nothing found."""
+        act = self._act
+        if isinstance(act, Following | Leading):
+            return act.outcome
+        looking_round = act is not None and act.held_s(memory, gaze) < SCAN_S
+        return Event.LOST if self.machine.state in (State.VS, State.SHARE) and not looking_round else None
 
     def _choose_partner(self, memory: WorkingMemory) -> Person | None:
         """An exchange keeps its partner. Between exchanges, it is whoever attends most and has been attended least."""
@@ -98,12 +117,14 @@ class Exchange:
         state, t = self.machine.state, memory.t
         if isinstance(self._act, Following | Leading):
             self._answered_t = t
+        if isinstance(self._act, LearnedFollowing) and self._act.by_policy and self._act.outcome:
+            self.news.append(self.pupil.attempted(self._act, t, partner.id))
         self._act = None
         if state is State.VS and cue is not None:
-            self._act = Following(cue, self._config)
+            self._act = self.pupil.answer(cue)
         elif state is State.SHARE and (thing := schema.best_to_share(partner, memory, self._config, self._tried)):
             self._tried.append(thing.id)
-            self._act = Leading(thing, partner, t)
+            self._act = Leading(thing, partner, t, self.machine.grace_s[state])
         elif state is State.SHARE and self._config.camera_turns:
             view, unknown = most_informative_view(memory.map, memory.view, self._config.head, gaze.line_of_sight)
             if unknown > WORTH_A_LOOK:
@@ -120,11 +141,7 @@ class Exchange:
         if isinstance(act, Leading):
             self.own = AttentionState(Emission.DF, act.target)
             return act.step(memory, partner, follows, gaze)
-        if isinstance(act, Look) and act.held_s(memory, gaze) < SCAN_S:
+        if isinstance(act, Look):
             return Goal(act.focus, ANY_OBJECT)
-        if state in (State.VS, State.SHARE):  # with nothing to act on
-            self.machine.step(0.1, None, self.own.goal, Event.LOST)
-            self._begin(memory, partner, None, gaze)
-            state = self.machine.state
         self.own = AttentionState(OWN_EMISSION[state], self.own.focus if state is State.AJA else None)
         return Goal() if state is State.WAIT else Goal(focus_on(partner, memory.t, REASONS[state]))
