@@ -75,4 +75,4 @@ def _far_from(line: Ray, close: Referent | None, memory: WorkingMemory) -> Refer
         and thing.course.direction.vector() @ aside > 0
     )
     far = max(others, key=lambda thing: thing.conspicuity, default=None)
-    return far and Referent("object", far.id, far.name, far.course.direction, 0.0)
+    return Referent("object", far.id, far.name, far.course.direction, 0.0) if far else None

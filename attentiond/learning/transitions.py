@@ -65,7 +65,8 @@ class _Fitting:
         self.moved = np.zeros_like(self._moves)
 
     def _pack(self, dwells: Array, moves: Array, emissions: Array) -> Array:
-        return np.log(np.concatenate((dwells, moves[self._allowed], emissions.ravel())))
+        point: Array = np.log(np.concatenate((dwells, moves[self._allowed], emissions.ravel())))
+        return point
 
     def unpack(self, point: Array) -> tuple[Array, Array, Array]:
         dwells, allowed, emissions = np.split(np.exp(point.clip(-30, 30)), (len(State), -EMISSIONS.size))
@@ -78,7 +79,7 @@ class _Fitting:
         dwells, moves, emissions = self.unpack(point)
         self.moved, stayed_s, emitted, score = expectations(*self._looks, dwells, moves, emissions)
         prior_moves, prior_s, step_s = PRIOR_DEPARTURES * self._moves, PRIOR_DEPARTURES * self._dwells, self._step_s
-        score += prior_moves[self._allowed] @ np.log(moves[self._allowed])
+        score += float(prior_moves[self._allowed] @ np.log(moves[self._allowed]))
         score += (PRIOR_DEPARTURES * np.log(-np.expm1(-step_s / dwells)) - prior_s / dwells).sum()
         score += (PRIOR_LOOKS * EMISSIONS * np.log(emissions)).sum()
         departures = self.moved.sum((0, 2)) + PRIOR_DEPARTURES

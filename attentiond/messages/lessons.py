@@ -58,5 +58,5 @@ class Emissions:
     seen: Mapping[Emission, float] | None
 
     def fields(self) -> dict[str, Any]:
-        seen = self.seen and {doing.value: round(float(chance), 3) for doing, chance in self.seen.items()}
-        return {"partner": self.partner, "own": self.own.value, "seen": seen}
+        seen = {doing.value: round(float(chance), 3) for doing, chance in (self.seen or {}).items()}
+        return {"partner": self.partner, "own": self.own.value, "seen": seen or None}

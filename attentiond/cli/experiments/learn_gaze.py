@@ -51,10 +51,11 @@ def train(teacher: Teacher, policy: GazePolicy) -> Iterator[Step]:
 
 
 def result_of(steps: list[Step]) -> Result:
-    learned = steps[-1].right_for > HOLDS_TRIALS
+    learned, policy = steps[-1].right_for > HOLDS_TRIALS, steps[-1].policy
     return {
         "learned": learned,
         "trials_to_learn": len(steps) - HOLDS_TRIALS if learned else MAX_TRIALS,
+        "follow_advantage": policy.q(Way.FOLLOW) - max(policy.q(Way.LEFT), policy.q(Way.RIGHT)),
         "large_rewards": statistics.fmean(step.reward == "large" for step in steps[-HOLDS_TRIALS:]),
         "q": [step.policy.table() for step in steps],
     }
@@ -63,7 +64,7 @@ def result_of(steps: list[Step]) -> Result:
 def from_pixels(name: str, config: Config, seed: int) -> Teacher:
     def teach(policy: GazePolicy, trial: int) -> Answer:
         attempt, result = _in_room(name, config, policy, True, seed * ROOMS_A_SEED + trial)
-        return attempt and (attempt.plan, result["reward"])
+        return (attempt.plan, result["reward"]) if attempt else None
 
     return teach
 
@@ -135,8 +136,8 @@ def plot(config: Config, results: list[Result], path: Path) -> None:
     ways, picks = figure.subplots(2, sharex=True)
     for index, result in enumerate(results):
         tables = result["q"]
-        curves = [(ways, way, [max(table[way].values()) for table in tables]) for way in reversed(Way)]
-        curves += [(picks, pick, [table[Way.FOLLOW][pick] for table in tables]) for pick in Pick]
+        curves = [(ways, str(way), [max(table[way].values()) for table in tables]) for way in reversed(Way)]
+        curves += [(picks, str(pick), [table[Way.FOLLOW][pick] for table in tables]) for pick in Pick]
         for place, (axes, action, values) in enumerate(curves):
             style = {"alpha": 0.15} if index else {"linewidth": 2.5, "label": action.replace("_", " ")}
             axes.plot(range(1, len(values) + 1), values, color=f"C{place % 3}", **style)

@@ -51,7 +51,7 @@ def _scenario(telling: bool) -> Scenario:
     return Scenario(
         partial(play, telling=telling),
         shares=("learned",),
-        means=("large_rewards",),
+        means=("follow_advantage", "large_rewards"),
         medians=("trials_to_learn",),
         breakdowns=(Breakdown(("trials_to_learn", "learned"), by_flag("from_pixels", "from_pixels", "cached")),),
         settings=("social.initiative=0",),
