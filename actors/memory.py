@@ -134,7 +134,7 @@ class Memory:
                 yield Presence(memory.t, person.id, "engaged")
             people.append(replace(person, attention=attention))
         self._bodies = silhouettes(people)
-        yield replace(memory, people=tuple(people))
+        yield replace(memory, people=tuple(people), candidates=self._candidates)
 
     def _find_places(self, pointed: Sequence[Person | Thing]) -> tuple[Place, ...]:
         """The map's peaks, less those that a person or a pointer already stands for."""

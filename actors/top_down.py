@@ -80,6 +80,8 @@ class TopDown:
         if task is None:
             if self._weights.faces or self._manners.mode != "glance_and_return":
                 self._own_goal = self._manners.step(memory, gaze)
+                while self._manners.exchange.news:
+                    yield self._manners.exchange.news.popleft()
             else:
                 self._break_off()
         elif (directing := task.directing) is not None:
@@ -130,6 +132,8 @@ class TopDown:
                 yield self._names.label(command, self._memory)
             case commands.RobotSpeaking():
                 yield OwnVoice(command.happened_t(now) + (command.hold_s if command.speaking else 0.0))
+            case commands.Reward():
+                yield self._manners.exchange.pupil.reward(command.size, command.attempt, now)
             case commands.Stop():
                 self._stopped = True
                 yield from self._start(None, now)

@@ -1,7 +1,7 @@
 """The commands that clients send, and how they are checked. docs/protocol.md explains them."""
 
 from contextlib import suppress
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import msgpack
 from pydantic import Field, StrictBool, model_validator
@@ -11,6 +11,7 @@ from attentiond.errors import AttentiondError, suggest
 from attentiond.protocol import MAX_COMMAND_BYTES, MAX_FRAME_BYTES
 from attentiond.stamps import Stamped
 from attentiond.validation import (
+    AnyCase,
     Azimuth,
     ColorName,
     Elevation,
@@ -142,6 +143,13 @@ class PushFrame(Stamped, Command):
     height: Annotated[Integer, Field(gt=0)] | None = None
 
 
+class Reward(Command):
+    """Tell a robot that is learning to follow gaze how its newest attempt went."""
+
+    size: Annotated[Literal["large", "small", "none"], AnyCase]
+    attempt: Integer | None = None
+
+
 class Stop(Command):
     """Halt the head until `resume`."""
 
@@ -164,6 +172,7 @@ COMMANDS: dict[str, type[Command]] = {
     "head_pose": ReportHeadPose,
     "base_pose": ReportBasePose,
     "frame": PushFrame,
+    "reward": Reward,
     "stop": Stop,
     "resume": Resume,
 }

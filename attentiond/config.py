@@ -14,6 +14,7 @@ from attentiond.dashboard_config import DashboardConfig
 from attentiond.errors import AttentiondError
 from attentiond.geometry import View
 from attentiond.heads import HeadConfig
+from attentiond.learning.config import LearningConfig
 from attentiond.microphones import MicrophoneConfig
 from attentiond.models import ModelStore, default_folder
 from attentiond.paths import anchored
@@ -133,6 +134,7 @@ class Config(Table):
     valences: Valences = Field(default_factory=Valences)
     social: SocialConfig = Field(default_factory=SocialConfig)
     faculties: Faculties = Field(default_factory=Faculties)
+    learning: LearningConfig = Field(default_factory=LearningConfig)
     regions: Annotated[tuple[Region, ...], Field(max_length=MAX_REGIONS)] = ()
     bus: BusConfig = Field(default_factory=BusConfig)
     dashboard: DashboardConfig = Field(default_factory=DashboardConfig)

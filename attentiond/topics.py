@@ -10,6 +10,7 @@ from attentiond.geometry import Box, Direction, wrap_deg
 from attentiond.messages.control import Health
 from attentiond.messages.directing import DirectingNews
 from attentiond.messages.intentions import JointAttention, SearchNews, Surprise
+from attentiond.messages.lessons import Attempt, Emissions, Lesson
 from attentiond.messages.memories import Attention, Person, Presence, Referent, Thing, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze
 from attentiond.messages.rhythms import Synchrony
@@ -58,6 +59,8 @@ def _contents(message: object) -> Iterator[tuple[str, float, Fields]]:
             yield "directing", t, asdict(message)
         case JointAttention(t=t):
             yield "joint_attention", t, {key: str(v) if isinstance(v, str) else v for key, v in asdict(message).items()}
+        case Emissions() | Attempt() | Lesson():
+            yield message.TOPIC, message.t, message.fields()
         case Health(t=t):
             yield "health", t, health_fields(message)
 

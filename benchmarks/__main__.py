@@ -19,6 +19,7 @@ MODULES = (
     "observer",
     "speaker",
     "meetings",
+    "partner-logs",
     "reaction",
     "deadline",
     "faults",

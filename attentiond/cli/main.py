@@ -111,7 +111,8 @@ def sim(
     """Score the daemon in the simulated room.
 
     The scenarios are free-view, walk-by, sudden-motion, startle, show-object, gaze-follow, pointing,
-    robot-initiates, state-machine, eye-contact, detection, poster, crowd, nod-along and tag.
+    robot-initiates, state-machine, eye-contact, detection, poster, crowd, learn-gaze, learn-gaze-control,
+    learn-partner, recover-partner, nod-along and tag.
     """
     from attentiond.cli.executor import Executor
     from attentiond.cli.sim import simulate, tabulate
@@ -120,6 +121,39 @@ def sim(
         scenario, range(seed, seed + trials), config_file, settings, live, plot, Executor(jobs, scheduler)
     )
     click.echo(json.dumps(report) if as_json else tabulate(report))
+
+
+@cli.group()
+def learn() -> None:
+    """Learn to follow gaze, or learn how partners behave."""
+
+
+@learn.command("gaze-following")
+@click.option("--out", type=PATH, default="gaze-following.json", show_default=True, metavar="FILE")
+@click.option("--plot", type=PATH, metavar="FILE.png", help="The Q-values, trial by trial. By default, beside --out.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="Which simulated rooms.")
+@click.option("--fresh", is_flag=True, help="Start from zero, even if --out holds a policy to go on from.")
+@configurable
+def gaze_following(
+    out: Path, plot: Path | None, seed: int, fresh: bool, config_file: Path | None, settings: tuple[str, ...]
+) -> None:
+    """Learn to follow gaze by Q-learning, from pixels in the simulated room. It takes about a minute."""
+    from attentiond.cli.learn import learn_gaze_following
+
+    learn_gaze_following(out, plot, seed, fresh, config_file, settings)
+
+
+@learn.command()
+@click.argument("logs", nargs=-1, required=True, type=PATH)
+@click.option("--out", type=PATH, default="transitions.json", show_default=True, metavar="FILE")
+def transitions(logs: tuple[Path, ...], out: Path) -> None:
+    """Fit the partner's forward model and dwell times to event logs.
+
+    A log is an events.jsonl from analyze, or the output of watch.
+    """
+    from attentiond.cli.learn import learn_transitions
+
+    learn_transitions(logs, out)
 
 
 @cli.command()

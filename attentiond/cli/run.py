@@ -13,6 +13,7 @@ import structlog
 import trio
 
 from actors.bus import Bus
+from actors.keeper import Keeper
 from actors.live import LiveRunner
 from actors.narrator import Narrator
 from actors.warm_up import warm_up
@@ -43,6 +44,10 @@ def run_daemon(config: Config, duration_s: float, seed: int, wait: bool = False)
 
         runner.listeners.append(partial(bus.hear, runner.clock))
         runner.listeners.append(Narrator().hear)
+        if config.learning.take_rewards and config.learning.gaze_following:
+            keeper = stack.enter_context(closing(Keeper(config.learning.gaze_following)))
+            runner.listeners.append(keeper.hear)
+            runner.fault_sources.append(keeper.faults)
 
         runner.tasks["the bus"] = partial(bus.serve, runner.post, runner.health)
 

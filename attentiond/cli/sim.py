@@ -47,7 +47,9 @@ def simulate(
     if live and (executor.scheduler or (executor.jobs or 1) > 1):
         raise AttentiondError("--live runs one trial at a time, on this machine: leave out --jobs and --scheduler")
     config = in_room(load_config(config_file, settings, scenario.settings), scenario.audible)
-    if experiment.trial:
+    if experiment.trials:
+        results = experiment.trials(config, seeds, executor)
+    elif experiment.trial:
         results = executor.map(partial(experiment.trial, config, seeds), seeds)
     elif live:
         results = [live_trial(name, config, seed) for seed in seeds]

@@ -16,8 +16,8 @@ CHECKS_S = 0.7
 
 
 class Leading:
-    def __init__(self, thing: Thing, partner: Person, t: float) -> None:
-        self.target, self._color = thing.id, thing.color
+    def __init__(self, thing: Thing, partner: Person, t: float, grace_s: float = 0.0) -> None:
+        self.target, self._color, self._grace_s = thing.id, thing.color, grace_s
         self.outcome: Event | None = None
         self._look = Look(focus_on(thing, t, f"is shown to person {partner.id}"), t)
         self._check: Look | None = None
@@ -31,6 +31,6 @@ class Leading:
         elif self._check is not None:
             if self._check.held_s(memory, gaze) >= CHECKS_S:
                 self.outcome = Event.LOST
-        elif not follows and held_s >= (WAITS_S if partner.attention.contact is not None else SHOWS_S):
+        elif not follows and held_s - self._grace_s >= (WAITS_S if partner.attention.contact is not None else SHOWS_S):
             self._check = Look(focus_on(partner, t, "may have followed the robot's gaze"), t)
         return Goal.for_color((self._check or self._look).focus, self._color)

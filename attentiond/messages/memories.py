@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from attentiond.arrays import Array
 from attentiond.color import Color
@@ -13,6 +13,9 @@ from attentiond.geometry import Box, Direction, View
 from attentiond.memory.auditory import SILENT
 from attentiond.ray import Ray
 from attentiond.regions import Region
+
+if TYPE_CHECKING:
+    from attentiond.memory.deixis import Candidates
 
 BLIND_AFTER_S = 1.5
 """With no news from memory for this long, what it last said is no longer acted on."""
@@ -168,6 +171,8 @@ class WorkingMemory:
     regions: tuple[Region, ...]
     """Those of the config, and those that clients have labelled."""
     map: EgocentricMap
+    candidates: "Candidates | None" = None
+    """All that a person could refer to. It is worked out only while somebody is there."""
 
     def find(self, target: int | None) -> Person | Thing | None:
         known: tuple[Person | Thing, ...] = self.people + self.things

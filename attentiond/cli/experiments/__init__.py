@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from attentiond.cli.experiments import misdirection, state_machine, tag
+from attentiond.cli.executor import Executor
+from attentiond.cli.experiments import learn_gaze, learn_partner, misdirection, state_machine, tag
 from attentiond.config import Config
 from drivers.sim.scenarios.scenario import Result
 
@@ -14,9 +16,15 @@ class Experiment:
     trial: Callable[[Config, range, int], Result] | None = None
     """Takes the run's seeds and the trial's own. With none, the trial is the daemon in the scenario's room."""
     plot: Callable[[Config, list[Result], Path], None] | None = None
+    trials: Callable[[Config, range, Executor], list[Result]] | None = None
+    """In place of `trial`, for trials that share work."""
 
 
 EXPERIMENTS: dict[str, Experiment] = {
+    "learn-gaze": Experiment(plot=learn_gaze.plot, trials=partial(learn_gaze.trials, "learn-gaze", 5)),
+    "learn-gaze-control": Experiment(plot=learn_gaze.plot, trials=partial(learn_gaze.trials, "learn-gaze-control", 2)),
+    "learn-partner": Experiment(learn_partner.trial, learn_partner.plot),
+    "recover-partner": Experiment(learn_partner.recovery_trial, learn_partner.plot_recovery),
     "misdirection": Experiment(misdirection.trial, misdirection.plot),
     "state-machine": Experiment(state_machine.trial),
     "tag": Experiment(tag.trial, tag.plot),
