@@ -5,6 +5,7 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any, Self
 
 import msgpack
@@ -29,8 +30,8 @@ FLOOD_PER_S = 100
 """More refusals than this are no longer somebody's slip."""
 BUSY_S, PAUSE_S = 0.0005, 0.001
 """Commands get so much processor time, and then a pause: no flood can take the processor from the loop."""
-MAX_FRAMES = 16
-"""Of one message: the command, and an address for each proxy on its way."""
+MAX_FRAMES, MAX_ADDRESS_BYTES = 16, 255
+"""Of one message: the command, and an address for each proxy on its way, which the reply carries back."""
 COMPLAIN_EVERY_S = 1.0
 
 
@@ -97,30 +98,31 @@ class Bus:
         else:
             self._publisher.send(payload, zmq.NOBLOCK)
 
-    async def _receive(self) -> list[bytes]:
-        """The next message if there is one, cut off after one frame too many."""
+    async def _receive(self) -> list[zmq.Frame]:
+        """The next message if there is one, cut off after one frame too many. A picture is not copied."""
         try:
-            frames = [self._router.recv(zmq.NOBLOCK)]
+            frames = [frame := self._router.recv(zmq.NOBLOCK, copy=False)]
         except zmq.Again:
             return []
-        while self._router.get(zmq.RCVMORE):
-            frame = self._router.recv(zmq.NOBLOCK)
+        while frame.more:
+            frame = self._router.recv(zmq.NOBLOCK, copy=False)
             if len(frames) <= MAX_FRAMES:
                 frames.append(frame)
             else:
                 await trio.lowlevel.checkpoint()
         return frames
 
-    def _take(self, frames: list[bytes]) -> bool:
+    def _take(self, frames: list[zmq.Frame]) -> bool:
         """Answer a command, or else pass it on to the actors and return True."""
         # A REQ socket puts an empty frame after its identity. A DEALER may not.
-        body = frames.index(b"", 1, -1) + 1 if b"" in frames[1:-1] else 1
-        envelope = tuple(frames[:body])
+        addresses = [frame.bytes for frame in takewhile(lambda each: len(each) <= MAX_ADDRESS_BYTES, frames[:-1])]
+        body = addresses.index(b"") + 1 if b"" in addresses else 1
+        envelope = tuple(addresses[:body])
         try:
             if len(frames) != body + 1 or len(frames) > MAX_FRAMES:
                 raise AttentiondError("a command must be one frame")
-            command = parse_command(frames[body])
-            if not (isinstance(command, Stop) or self._commands.allows(time.monotonic(), frames[0])):
+            command = parse_command(frames[body].buffer)
+            if not (isinstance(command, Stop) or self._commands.allows(time.monotonic(), envelope[0])):
                 raise AttentiondError(f"a client may send {COMMANDS_PER_S} commands a second: this one was too many")
             if type(command) not in self.handlers:
                 self._post(Request(envelope, command))

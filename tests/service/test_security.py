@@ -19,7 +19,7 @@ from actors.rate import REMEMBERED, RateLimit
 from attentiond import AttentiondError, Client
 from attentiond.bus_config import BusConfig
 from attentiond.client import readable
-from attentiond.commands import Release, Stop
+from attentiond.commands import Release, Stop, parse_command
 from attentiond.config import load_config
 from attentiond.keys import KeyFolder, read_keys
 from attentiond.messages.control import Health, Reply, Request
@@ -186,6 +186,29 @@ async def test_a_handler_that_raises_leaves_the_bus_up(serve):
         with pytest.raises(AttentiondError, match="failed on this command"):
             await client.send_async("release")
         assert await client.send_async("stop")
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"command": "base_pose", "position_m": [None] * 60_000}, "256"),
+        ({"command": "look_at", "position_m": [[[]] * 200] * 200}, "256"),
+        ({"command": "look_at", b"id": 1}, "keys must be text"),
+        ({"command": "frame", b"x" * 10**6: 1}, "65536 bytes"),
+        ({"command": "frame", "width": msgpack.ExtType(1, b"x" * 10**6)}, "65536 bytes"),
+    ],
+    ids=range(5),
+)
+def test_what_would_be_slow_to_check_is_refused_unchecked(fields, words):
+    with pytest.raises(AttentiondError, match=words):
+        parse_command(msgpack.packb(fields))
+
+
+def test_a_raw_4k_picture_is_within_the_limits():
+    image = bytes(4096 * 2160 * 3)
+    assert (
+        parse_command(msgpack.packb({"command": "frame", "image": image, "width": 4096, "height": 2160})).image == image
+    )
 
 
 @given(st.lists(st.floats(0, 0.2), max_size=200))
