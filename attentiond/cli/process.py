@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import queue
 import signal
@@ -54,6 +55,29 @@ def exit_on_signals(success: bool) -> None:
 
     for number in SIGNALS:
         signal.signal(number, leave)
+
+
+@contextmanager
+def sparing_stranded_threads() -> Iterator[None]:
+    """A thread that comes back from a stalled device's library while Python is being torn down aborts the process.
+
+    So if any thread is left, the process ends once the exit handlers have run, before the tearing down.
+    """
+    statuses: list[int] = []
+
+    @atexit.register  # the first, and so the last to run
+    def end() -> None:
+        if statuses and threading.active_count() > 1:
+            for stream in (sys.stdout, sys.stderr):
+                with suppress(OSError, ValueError):
+                    stream.flush()
+            os._exit(statuses[0])
+
+    try:
+        yield
+    except SystemExit as ending:
+        statuses.append(int(ending.code or 0))
+        raise
 
 
 class _Outlet:

@@ -26,6 +26,27 @@ def test_systemd_finds_the_unit_sound_and_well_confined(tmp_path):
     subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=20", unit], check=True)
 
 
+def test_a_thread_that_comes_back_from_a_library_as_the_command_ends_does_not_abort_it():
+    program = """
+import sys, threading, time, cv2, numpy
+from attentiond.cli.process import sparing_stranded_threads
+def blur():
+    while True:
+        cv2.blur(numpy.zeros((500, 500)), (9, 9))
+class SlowToTearDown:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.5)
+sys.modules["slow"] = SlowToTearDown()
+with sparing_stranded_threads():
+    threading.Thread(target=blur, daemon=True).start()
+    time.sleep(0.05)
+    print("all is said", end="")
+    sys.exit(3)
+"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (3, "all is said", "")
+
+
 def double(x):
     return 2 * x
 
