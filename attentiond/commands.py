@@ -1,15 +1,13 @@
 """The commands that clients send, and how they are checked. docs/protocol.md explains them."""
 
-from contextlib import suppress
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-import msgpack
 from pydantic import Field, StrictBool, model_validator
 
 from attentiond.config import Mode, Valences, Weights
 from attentiond.errors import AttentiondError, suggest
-from attentiond.protocol import MAX_COMMAND_BYTES, MAX_FRAME_BYTES
 from attentiond.stamps import Stamped
+from attentiond.unpacking import unpack_command
 from attentiond.validation import (
     AnyCase,
     Azimuth,
@@ -178,30 +176,8 @@ COMMANDS: dict[str, type[Command]] = {
 }
 
 
-def _large_frame(payload: bytes) -> dict[str, Any]:
-    """Only a picture may be this large, and only in a flat map, which takes no longer to unpack than to copy."""
-
-    def flat(fields: dict[str, Any]) -> dict[str, Any]:
-        if any(isinstance(value, dict) for value in fields.values()):
-            raise ValueError
-        return fields
-
-    with suppress(ValueError, TypeError):
-        if len(payload) <= MAX_FRAME_BYTES:
-            fields = msgpack.unpackb(payload, max_array_len=0, max_map_len=8, max_str_len=100, object_hook=flat)
-            if isinstance(fields, dict) and fields.get("command") in ("frame", "Frame", "FRAME"):
-                return fields
-    raise AttentiondError(
-        f"a command may have {MAX_COMMAND_BYTES} bytes, or a frame {MAX_FRAME_BYTES} with its image as bytes, "
-        f"and this one has {len(payload)}"
-    )
-
-
-def parse_command(payload: bytes) -> Command:
-    try:
-        fields = msgpack.unpackb(payload) if len(payload) <= MAX_COMMAND_BYTES else _large_frame(payload)
-    except (ValueError, TypeError) as error:
-        raise AttentiondError(f"a command must be one msgpack map: {str(error) or type(error).__name__}") from error
+def parse_command(payload: bytes | memoryview) -> Command:
+    fields = unpack_command(payload)
     if not isinstance(fields, dict) or not isinstance(fields.get("command"), str):
         raise AttentiondError(f"a command must be a map with a name under 'command', not {quote(fields)}")
     name = fields.pop("command").lower()

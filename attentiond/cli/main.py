@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
-from attentiond.cli.process import exit_on_signals, prepare_process
+from attentiond.cli.process import exit_on_signals, prepare_process, sparing_stranded_threads
 from attentiond.errors import AttentiondError
 from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS
 from attentiond.redaction import redacted
@@ -254,6 +254,7 @@ def complain(problem: str) -> None:
     click.echo(f"attentiond: {redacted(' '.join(problem.splitlines()))}", err=True)
 
 
+@sparing_stranded_threads()
 def main() -> None:
     prepare_process()
     exit_on_signals(success=False)
