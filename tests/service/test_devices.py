@@ -1,5 +1,7 @@
 """The real camera and microphone drivers, against devices that fail."""
 
+import subprocess
+import sys
 import threading
 import time
 from contextlib import closing, contextmanager
@@ -113,3 +115,8 @@ def test_a_device_that_makes_up_sound_faster_than_time_passes_is_not_listened_to
     microphone = open_microphone(FAKEMIC, wait=True)
     with reading(microphone, microphone.blocks):
         eventually(lambda: any("garbage" in each for each in microphone.faults()))
+
+
+def test_the_daemon_itself_never_loads_portaudio():
+    program = "import sys, drivers.microphone; sys.exit('sounddevice' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)
