@@ -59,7 +59,7 @@ class Directing:
         self._look.held_s(memory, gaze)  # a head that already faces them has no turn to wait for
         self._showing = False
         self._attempts = 0
-        self._pending = self._waited_s = self._t = 0.0
+        self._pending, self._waited_s, self._t = 0.0, 0.0, memory.t
         self._turn_t, self._answer_by_t = math.inf, -math.inf
         self._contact_t: float | None = None
         self._sure_t: float | None = None

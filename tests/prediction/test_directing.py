@@ -79,6 +79,18 @@ def test_a_look_at_something_else_is_no_success():
     assert "succeeded" not in events(room)
 
 
+def test_waits_for_somebody_who_looks_away_and_gives_up_when_they_have_gone():
+    room, person, _ = meeting()
+    person.look_at(Direction(60, 0).vector() * 3)
+    room.send("look_at", id=room.latest("people")["people"][0]["id"], hold_s=60)
+    room.run(6.05)
+    room.send("direct_attention", azimuth_deg=-14, elevation_deg=-12, timeout_s=60)
+    room.run(1.5)
+    assert events(room) == ["started", "wait_for_eye_contact"]
+    room.world.people.clear()
+    assert room.run_until(lambda: "person_left" in events(room), 6)
+
+
 def test_refuses_what_cannot_be_done_and_gives_way_to_the_next_command():
     room, _, _ = meeting()
     person, thing = (room.latest(topic)[topic][0]["id"] for topic in ("people", "objects"))
