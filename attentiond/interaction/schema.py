@@ -78,7 +78,7 @@ def shares_focus(person: Person, own: AttentionState, memory: WorkingMemory) -> 
     attention = person.attention
     if own.focus is None or attention.gaze is None or attention.contact is None or attention.contact > 0.5:
         return False
-    guess = follow(attention.gaze, person.id, Candidates(memory), memory.map)
+    guess = follow(attention.gaze, person.id, memory.candidates or Candidates(memory), memory.map)
     return guess.chances.get(own.focus, 0.0) > FOLLOWED_CHANCE
 
 
@@ -101,7 +101,7 @@ def chance_looks_at(person: Person, target: Candidate, memory: WorkingMemory, le
     ray, contact = person.attention.gaze, person.attention.contact
     if ray is None or contact is None or contact > 0.5 or person.box is None:
         return 0.0
-    meant, known = Candidates(memory, [target]), Candidates(memory)
+    meant, known = Candidates(memory, [target]), memory.candidates or Candidates(memory)
     if_there = float((meant.ranges * density(ray, meant.points_m)).sum() / (meant.ranges.sum() + 1e-9))
     rivals = drawn_to(ray, person.id, known)
     rivals[[not _distinct(one, target) for one in known.all]] = 0

@@ -98,23 +98,22 @@ class Candidates:
         likely *= _above(self.points_m, memory.map.gist.floor_m)
         # Not normalised where a size fits no range at all: that is no thing to show.
         self.ranges = likely / np.maximum(likely.sum(1, keepdims=True), 0.5 * sigmas / step)
+        attentions = {person.id: person.attention for person in memory.people}
+        held = {one.showing.id for one in attentions.values() if one.showing}
+        faces = np.array([one.referent.kind == "person" for one in candidates])[:, None]
+        in_hand = np.array([one.referent.id in held for one in candidates])[:, None]
         self._salient = saliency * self.ranges
-        held = {person.attention.showing.id for person in memory.people if person.attention.showing}
-        self._faces = np.array([one.referent.kind == "person" for one in candidates])[:, None]
-        self._in_hand = np.array([one.referent.id in held for one in candidates])[:, None]
-        attentions = ((person.id, person.attention) for person in memory.people)
-        self._gazes = {who: one.gaze for who, one in attentions if one.gaze and (one.contact or 0.0) < 0.5}
+        self.priors = self._salient * fitted_gains().factor(faces, in_hand)
+        """How much each place of each candidate draws the eye: Tamura's model at these points, less its gaze map."""
+        self._gazes = {who: one.gaze for who, one in attentions.items() if one.gaze and (one.contact or 0.0) < 0.5}
+        self._lines: dict[int, Array] = {}
 
-    def priors(self, whose: int) -> Array:
-        """How much each place of each candidate draws somebody's eye: the model of Tamura 2014, at these points alone.
-
-        Their own gaze is the evidence, and so is no part of the prior.
-        """
-        lines = [_fit(gaze, self.points_m) for who, gaze in self._gazes.items() if who != whose]
-        priors: Array = self._salient * fitted_gains().factor(
-            self._faces, self._in_hand, np.max(lines, 0) if lines else 0.0
-        )
-        priors[self.ids == whose] = 0
+    def priors_for(self, whose: int) -> Array:
+        """With the gaze map of the others. A person's own gaze is the evidence, and so is no part of their prior."""
+        others = [who for who in self._gazes if who != whose]
+        self._lines |= {who: _fit(self._gazes[who], self.points_m) for who in others if who not in self._lines}
+        lines = np.max([self._lines[who] for who in others], axis=0) if others else 0.0
+        priors: Array = (self.priors + self._salient * fitted_gains().gaze * lines) * (self.ids != whose)[:, None]
         return priors
 
 
@@ -158,7 +157,7 @@ def follow(ray: Ray, whose: int, candidates: Candidates, ego_map: EgocentricMap,
 
 def drawn_to(ray: Ray, whose: int, candidates: Candidates) -> Array:
     """The prior for each place of each candidate, for the person from whom the ray starts."""
-    prior: Array = candidates.priors(whose) * _wanted(candidates.points_m, ray)
+    prior: Array = candidates.priors_for(whose) * _wanted(candidates.points_m, ray)
     return prior
 
 
