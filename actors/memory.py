@@ -124,11 +124,14 @@ class Memory:
     def _read_people(self, memory: WorkingMemory, percept: Percept) -> Iterator[object]:
         sightings = {sighting.track: sighting for sighting in percept.people}
         self._readers = {person.id: self._readers.get(person.id) or self._new_reader() for person in memory.people}
+        if memory.people and self._candidates is None:  # what they last held up and looked at draws the others' eyes
+            as_read = tuple(replace(one, attention=self._readers[one.id].attention) for one in memory.people)
+            self._candidates = Candidates(replace(memory, people=as_read))
         people = []
         for person in memory.people:
             reader = self._readers[person.id]
             before = reader.attention.engagement
-            self._candidates = self._candidates or Candidates(memory)
+            assert self._candidates is not None
             attention = reader.update(memory, person, sightings.get(person.track), self._candidates)
             if attention.engagement is Engagement.ENGAGED and before is not Engagement.ENGAGED:
                 yield Presence(memory.t, person.id, "engaged")
