@@ -1,4 +1,4 @@
-"""Perception's hearing lane: blocks of sound in; sources and sudden sounds out."""
+"""Perception's hearing lane: blocks of sound in; sources, sudden sounds and voices out."""
 
 import math
 from collections import deque
@@ -12,11 +12,12 @@ from attentiond.hearing.background import Background
 from attentiond.hearing.direction import WINDOW_FRAMES, DirectionFinder
 from attentiond.hearing.motors import TURNING_DEG_S, Motors
 from attentiond.hearing.onset import OnsetDetector
+from attentiond.hearing.prosody import Prosody
 from attentiond.hearing.sources import MAX_SOURCES, SourceTracker
 from attentiond.hearing.spectra import FRAME_S, HOP_S, Framer
 from attentiond.hearing.speech import SpeechDetector
 from attentiond.messages.movements import Gaze, HeadHistory
-from attentiond.messages.sounds import OwnVoice, Sounds, SoundSource
+from attentiond.messages.sounds import OwnVoice, Sounds, SoundSource, Voice
 
 REPORT_FRAMES = 6
 """Sources are updated every 96 ms. A sudden sound does not wait for that."""
@@ -56,18 +57,20 @@ class _Ears:
         self._finder = DirectionFinder(microphone.mounted_m, microphone.baffle == "sphere") if placed else None
         self._framer, self._background, self._onsets = Framer(), Background(), OnsetDetector()
         self._speech, self._tracker = SpeechDetector(config.models.store), SourceTracker(microphone.full_scale_db)
+        self._prosody = Prosody()
         self._powers = deque([0.0], maxlen=WINDOW_FRAMES)
         self._sources: tuple[SoundSource, ...] = ()
         self._serial: int | None = None
         self._unreported = 0
         self._sounding = False
 
-    def hear(self, audio: Audio, deaf: bool) -> Iterator[Sounds]:
+    def hear(self, audio: Audio, deaf: bool) -> Iterator[Sounds | Voice]:
         if deaf or self._serial != audio.serial - 1:
             self._lose_track()
         self._serial = audio.serial
+        mono = audio.samples[0] if self._finder else audio.samples.mean(axis=0)
         if not deaf:
-            self._analyse(audio)
+            self._analyse(audio, mono)
         t, onset, due = audio.end_t, None if deaf else self._onsets.onset, deaf or self._unreported >= REPORT_FRAMES
         if due:
             self._sources = () if deaf else self._track(t)
@@ -75,6 +78,13 @@ class _Ears:
         if (due or onset) and (sounding or self._sounding):
             self._sounding = sounding
             yield Sounds(t, self._sources, onset)
+        if not deaf:
+            yield from self._prosody.hear(audio, mono, self._speech.speaking, self._newest_azimuth_deg())
+
+    def _newest_azimuth_deg(self) -> float | None:
+        """Of the strongest source among those that were heard last."""
+        newest = max(self._sources, key=lambda source: source.heard_t, default=None)
+        return newest.azimuth_deg if newest else None
 
     def _lose_track(self) -> None:
         """No frame may span a gap, since the joint would be a click."""
@@ -84,7 +94,7 @@ class _Ears:
         if self._finder:
             self._finder.forget()
 
-    def _analyse(self, audio: Audio) -> None:
+    def _analyse(self, audio: Audio, mono: Array) -> None:
         turning_deg_s = self._motors.speed_deg_s(audio)
         spectra = self._framer.push(audio.samples)
         last_t = audio.end_t - self._framer.waiting_s - FRAME_S / 2
@@ -93,7 +103,7 @@ class _Ears:
         self._unreported += len(spectra)
         # The network costs more than all the rest, and in a quiet room has nothing to judge.
         if any(self._powers):
-            self._speech.hear(audio.samples[0] if self._finder else audio.samples.mean(axis=0))
+            self._speech.hear(mono)
         else:
             self._speech.rest()
 
@@ -106,6 +116,7 @@ class _Ears:
         level_db = foreground.level_db + self._config.full_scale_db
         self._onsets.hear(t, level_db, votes, audible=foreground.power > 0, turning=turning_deg_s > TURNING_DEG_S)
         self._powers.append(foreground.power)
+        self._prosody.add_frame(t, foreground, turning_deg_s)
 
     def _track(self, t: float) -> tuple[SoundSource, ...]:
         dt, self._unreported = self._unreported * HOP_S, 0

@@ -24,7 +24,7 @@ from attentiond.commands import Resume, Stop
 from attentiond.config import Config
 from attentiond.devices import Audio, Camera, Clock, Frame, Head, Microphone
 from attentiond.errors import AttentiondError
-from attentiond.messages.control import Health, Mishap, Reply, Request, Tick
+from attentiond.messages.control import Ended, Health, Mishap, Reply, Request, Tick
 from attentiond.messages.movements import Trajectory
 from attentiond.motion.controller import PERIOD_S
 
@@ -97,6 +97,7 @@ class LiveRunner:
             if self._microphone is not None:
                 nursery.start_soon(self._in_thread, partial(self._read, "the microphone", self._microphone.blocks))
             await self._in_thread(partial(self._read, "the camera", self._camera.frames))
+            self.post(Ended(self.clock()))
             await trio.sleep(DRAIN_S)
             nursery.cancel_scope.cancel()
 

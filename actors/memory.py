@@ -1,4 +1,4 @@
-"""Memory: percepts and fixations in; the egocentric map, deictic pointers and known people out."""
+"""Memory: percepts and fixations in; the egocentric map, deictic pointers, known people and their talk out."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +9,7 @@ from itertools import count
 import numpy as np
 
 from attentiond.config import Config
+from attentiond.conversation.talk import Conversation
 from attentiond.geometry import UNMOVED, View, wrap_deg
 from attentiond.memory import grid
 from attentiond.memory.activity import ActivityFilter
@@ -21,12 +22,12 @@ from attentiond.memory.occupancy import Blob, OccupancyFilter
 from attentiond.memory.people import FACE_BOX_M, People
 from attentiond.memory.pointers import Pointers
 from attentiond.memory.reading import Reader
-from attentiond.messages.control import Restarted
+from attentiond.messages.control import Ended, Restarted
 from attentiond.messages.intentions import AttentionalSet, Focus, Label
 from attentiond.messages.memories import EgocentricMap, Engagement, Person, Place, Presence, Thing, WorkingMemory
 from attentiond.messages.movements import Fixation
 from attentiond.messages.percepts import Motion, Percept, ProtoObject
-from attentiond.messages.sounds import Sounds
+from attentiond.messages.sounds import OwnVoice, Sounds, Voice
 from attentiond.regions import Region
 from attentiond.rhythm.mirror import Mirror
 
@@ -42,6 +43,7 @@ class Memory:
         self._people, self._pointers = People(ids), pointers(ids)
         self._occupancy, self._activity, self._gist = OccupancyFilter(), ActivityFilter(), GistLearner()
         self._inhibition, self._auditory = Inhibition(), AuditorySaliency()
+        self._talk = Conversation(config)
         self._readers: dict[int, Reader] = {}
         self._new_reader = new_reader
         self._candidates: Candidates | None = None
@@ -65,6 +67,12 @@ class Memory:
                 yield from self._remember(message)
             case Sounds():
                 self._auditory.update(message, self._set.sound)
+            case Voice():
+                yield from self._talk.hear(message)
+            case OwnVoice():
+                yield from self._talk.hear_own_voice(message, now)
+            case Ended():
+                yield from self._talk.finish(message.t, "the recording has ended")
             case Fixation():
                 self._focus = message.focus
                 self._inhibition.attend(message.t, message.focus)
@@ -135,9 +143,10 @@ class Memory:
             attention = reader.update(memory, person, sightings.get(person.track), self._candidates)
             if attention.engagement is Engagement.ENGAGED and before is not Engagement.ENGAGED:
                 yield Presence(memory.t, person.id, "engaged")
-            people.append(replace(person, attention=attention))
+            people.append(replace(person, attention=attention, speaking=self._talk.speaking(person, memory.t)))
         self._bodies = silhouettes(people)
-        yield replace(memory, people=tuple(people), candidates=self._candidates)
+        yield from self._talk.see(memory.t, tuple(people))
+        yield replace(memory, people=tuple(people), candidates=self._candidates, turn=self._talk.turn)
 
     def _find_places(self, pointed: Sequence[Person | Thing]) -> tuple[Place, ...]:
         """The map's peaks, less those that a person or a pointer already stands for."""

@@ -11,6 +11,7 @@ from attentiond.base import BaseHistory
 from attentiond.bodies.body import Body, Hand
 from attentiond.bodies.reader import BodyReader
 from attentiond.config import Config
+from attentiond.conversation.speaker import may_be_speaking
 from attentiond.devices import Frame, HeadPose
 from attentiond.faces.tracker import FaceTracker
 from attentiond.geometry import Box, View, facing, rotation
@@ -19,6 +20,7 @@ from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.memories import Person, WorkingMemory
 from attentiond.messages.movements import Fixation, HeadHistory
 from attentiond.messages.percepts import Motion, Percept, PersonSighting, ProtoObject
+from attentiond.messages.sounds import Voice
 from attentiond.regions import Ignorable, ignored
 from attentiond.seeing.body_plan import BodyPlan
 from attentiond.seeing.channels import feature_channels
@@ -57,6 +59,7 @@ class Perception:
         self._base = BaseHistory()
         self._lag = LagFinder() if config.camera_turns and config.head.driver == "bus" else None
         self._memory: WorkingMemory | None = None
+        self._voice: Voice | None = None
         self._target: int | None = None
         self._segmented: tuple[float, View] | None = None
         self._segmentation_due = 0.0
@@ -76,6 +79,8 @@ class Perception:
                 self._set, self._changed_t = message, now
             case WorkingMemory():
                 self._memory = message
+            case Voice():
+                self._voice = message
             case Fixation():
                 self._target = message.focus.target
             case Restarted():
@@ -99,7 +104,8 @@ class Perception:
         watched = self._memory.find(self._set.partner or self._target) if self._memory else None
         partner = watched.track if isinstance(watched, Person) else None
         stirring = np.zeros(retina.small.shape[:2], np.float32) if moving is None else moving
-        faces = self._faces.update(t, image, view, stirring, partner)
+        lips = may_be_speaking(t, self._voice, self._memory.people) if self._voice and self._memory else ()
+        faces = self._faces.update(t, image, view, stirring, partner, lips)
         faces = list(compress(faces, self._outside_regions("faces", [tracked.face.box for tracked in faces], view)))
         resting = not self._turning_deg_s(t)
         if not resting:

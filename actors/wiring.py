@@ -14,13 +14,13 @@ from actors.top_down import TopDown
 from attentiond.base import BaseHistory
 from attentiond.config import Config
 from attentiond.devices import Audio, Frame
-from attentiond.messages.control import Request, Tick
+from attentiond.messages.control import Ended, Request, Tick
 from attentiond.messages.intentions import AttentionalSet, GazeBehaviour, Label, Surprise
 from attentiond.messages.memories import EgocentricMap, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze, HeadHistory
 from attentiond.messages.percepts import Motion, Percept
 from attentiond.messages.rhythms import Synchrony
-from attentiond.messages.sounds import OwnVoice, Sounds
+from attentiond.messages.sounds import OwnVoice, Sounds, Voice
 
 Listener = Callable[[object], None]
 """Hears every message, and must return at once."""
@@ -68,6 +68,7 @@ WIRING = (
             AttentionalSet: FEEDBACK,
             WorkingMemory: FEEDBACK,
             Fixation: FEEDBACK,
+            Voice: FEEDBACK,
         },
         cost_s=0.005,
         threaded=True,
@@ -81,7 +82,17 @@ WIRING = (
     Stage(
         "memory",
         Memory,
-        {Motion: QUEUE, Sounds: FEEDBACK, Percept: QUEUE, Fixation: QUEUE, Label: QUEUE, AttentionalSet: FEEDBACK},
+        {
+            Motion: QUEUE,
+            Sounds: FEEDBACK,
+            Percept: QUEUE,
+            Fixation: QUEUE,
+            Label: QUEUE,
+            Voice: QUEUE,
+            OwnVoice: QUEUE,
+            Ended: QUEUE,
+            AttentionalSet: FEEDBACK,
+        },
     ),
     Stage(
         "top-down",

@@ -96,6 +96,7 @@ class SocialConfig(Table):
     find_alike: StrictBool = True
     avert_gaze: StrictBool = True
     nod_along: StrictBool = False
+    find_addressee: StrictBool = True
 
     @model_validator(mode="after")
     def _needs_no_id(self) -> Self:
@@ -110,6 +111,7 @@ class Faculties(Table):
     gaze_inference: StrictBool = True
     top_down_weights: StrictBool = True
     informed_search: StrictBool = True
+    entrainment: StrictBool = True
 
 
 class ModelsConfig(Table):

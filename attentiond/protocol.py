@@ -13,6 +13,8 @@ TOPICS = (
     "presence",
     "objects",
     "sound",
+    "utterance",
+    "turn",
     "joint_attention",
     "emissions",
     "attempt",

@@ -9,6 +9,7 @@ from attentiond.base import BaseAxes
 from attentiond.geometry import Box, Direction, wrap_deg
 from attentiond.messages.control import Health
 from attentiond.messages.directing import DirectingNews
+from attentiond.messages.conversation import Mention, Turn, Utterance
 from attentiond.messages.intentions import JointAttention, SearchNews, Surprise
 from attentiond.messages.lessons import Attempt, Emissions, Lesson
 from attentiond.messages.memories import Attention, Person, Presence, Referent, Thing, WorkingMemory
@@ -48,6 +49,10 @@ def _contents(message: object) -> Iterator[tuple[str, float, Fields]]:
         case Sounds(t=t):
             sources = [_source(source, t) for source in message.sources]
             yield "sound", t, {"sources": sources, "onset_t": message.onset and _rounded(message.onset.t)}
+        case Utterance(t=t):
+            yield "utterance", t, _utterance(message)
+        case Turn(t=t):
+            yield "turn", t, asdict(message)
         case Surprise(t=t):
             cause = {"modality": message.modality.value, "bits": _rounded(message.bits)}
             yield "surprise", t, {**_direction(message.direction), **cause}
@@ -106,13 +111,28 @@ def _person(person: Person, t: float) -> Fields:
         "looking_at": _referent(attention.looking_at),
         "pointing_at": _referent(attention.pointing_at),
         "showing": _referent(attention.showing),
-        "speaking": None,
+        "speaking": person.speaking,
         "engagement": attention.engagement.value,
         "engagement_level": _rounded(person.attention.level),
     }
 
 
-def _referent(referent: Referent | None) -> Fields | None:
+def _utterance(said: Utterance) -> Fields:
+    return {
+        "id": said.id,
+        "start_t": _rounded(said.start_t),
+        "end_t": _rounded(said.end_t),
+        "speaker": said.speaker,
+        "azimuth_deg": _rounded(said.azimuth_deg),
+        "addressee": said.addressee,
+        "addressee_id": said.addressee_id,
+        "referents": [{**(_referent(mention) or {}), "cue": mention.cue} for mention in said.referents],
+        "confidence": _rounded(said.confidence),
+        "final": said.final,
+    }
+
+
+def _referent(referent: Referent | Mention | None) -> Fields | None:
     if referent is None:
         return None
     what = {

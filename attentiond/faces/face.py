@@ -29,6 +29,8 @@ class Face:
     gaze_sigma_deg: float | None = None
     metres_per_px: float | None = None
     """The scale at the face, taking it for an average adult's: its depth is this times the focal length in pixels."""
+    mouth: float | None = None
+    """How far the lips are parted, in widths of the face, plus a constant that differs from person to person."""
 
     @property
     def eye_contact(self) -> bool | None:

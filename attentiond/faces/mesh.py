@@ -42,6 +42,8 @@ LEFT_SIDE = np.array((263, 362, 356, 454, 323, 345, 280, 300, 334, 284, 332, 358
 """Mirror images of each other, on bone, where talking and smiling move them least."""
 FOREHEAD = np.array((10, 109, 338, 151, 67, 297))
 UPPER_JAW = np.array((2, 164, 98, 327, 205, 425))
+UPPER_LIP, LOWER_LIP = np.array((0, 13)), np.array((17, 14))
+"""The middle of each lip's outer and inner edge."""
 SIZE_PER_SPAN = 1.62
 """Scales the spans between those points to the side of the detector's box."""
 
@@ -73,6 +75,11 @@ class Mesh:
     def size_px(self) -> float:
         """The width of the face, were it to turn to the camera."""
         return self.box.w
+
+    @property
+    def mouth(self) -> float:
+        gap = (self.points[LOWER_LIP] - self.points[UPPER_LIP]).sum(axis=0) / 2
+        return float(gap @ self.axes[1]) / self.size_px
 
     @property
     def yaw_deg(self) -> float:

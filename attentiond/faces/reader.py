@@ -64,7 +64,7 @@ class Sighting:
         face, crop = self.face, self.crop
         (was_x, was_y), (x, y), scale = face.box.center, box.center, box.w / face.box.w
         crop = Crop(x + (crop.x - was_x) * scale, y + (crop.y - was_y) * scale, crop.side * scale, crop.roll_deg)
-        face = replace(face, box=box, metres_per_px=face.metres_per_px and face.metres_per_px / scale)
+        face = replace(face, box=box, metres_per_px=face.metres_per_px and face.metres_per_px / scale, mouth=None)
         return replace(self, face=face, crop=crop)
 
 
@@ -145,6 +145,7 @@ class FaceReader:
         box = mesh.box.grown(1 / (1 - PROFILE_SHRINKAGE * abs(head.yaw_deg / 90) ** 3))
         measurable = mesh.logit > MESH_SURE and abs(head.yaw_deg) < PROFILE_DEG and blur < BLUR_HIDES_SCALE
         face = _face(box, log_odds, head, eyes, FACE_WIDTH_M / box.w if measurable else None, blur)
+        face = replace(face, mouth=mesh.mouth) if measurable else face
         return Sighting(face, mesh.next_crop, meshed=True, sure=True)
 
 

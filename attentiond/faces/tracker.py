@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -87,11 +88,13 @@ class FaceTracker:
         """The nominal cost of all the networks run so far, which does not depend on the machine."""
         return self._reader.spent_ms
 
-    def update(self, t: float, image: Image, view: View, motion: Array, partner: int | None) -> list[TrackedFace]:
+    def update(
+        self, t: float, image: Image, view: View, motion: Array, partner: int | None, lips: Collection[int] = ()
+    ) -> list[TrackedFace]:
         """The faces that were measured on this frame, which need not be all that are being followed.
 
         `view` is the camera's pose at capture, `motion` a small map of what moved (0 to 1) with the camera's own
-        motion removed, and `partner` the track that the robot attends to.
+        motion removed, `partner` the track that the robot attends to, and `lips` those whose lips must be read.
         """
         picture = Pyramid(image)
         view = view.resized(picture.width, picture.height)
@@ -104,9 +107,9 @@ class FaceTracker:
 
         # The whole frame is paid for first and searched later, when it is known which faces are accounted for.
         whole = self._plan.whole_frame(t, frame.dt, view)
-        for place, track in enumerate(self._due(frame, motion, partner)):
+        for place, track in enumerate(self._due(frame, motion, partner, lips)):
             if place < ALWAYS_FOLLOWED or self._affords(FOLLOW_MS + (SEARCH_MS if whole else 0.0)):
-                self._follow(frame, track)
+                self._follow(frame, track, afresh=track.number in lips)
         known = [where.face.box for track, where in self._expected.items() if not track.missing]
         self._plan.observe(frame.dt, view, motion, known)
         if whole:
@@ -120,7 +123,7 @@ class FaceTracker:
     def _affords(self, ms: float) -> bool:
         return self.spent_ms + ms < self._limit_ms
 
-    def _due(self, frame: Frame, motion: Array, partner: int | None) -> list[Track]:
+    def _due(self, frame: Frame, motion: Array, partner: int | None, lips: Collection[int]) -> list[Track]:
         """The tracks that cannot wait for the next frame: the partner, and then those that have waited longest."""
         others = [track for track in self._expected if track.number != partner]
         restless = [
@@ -132,14 +135,15 @@ class FaceTracker:
         restless_hz = clamp(spare_hz / max(len(restless), 1), MIN_HZ, PARTNER_HZ)
 
         def due(track: Track) -> bool:
-            hz = PARTNER_HZ if track.number == partner else restless_hz if track in restless else MIN_HZ
+            closely = track.number == partner or track.number in lips
+            hz = PARTNER_HZ if closely else restless_hz if track in restless else MIN_HZ
             return frame.t + frame.dt - track.tried_t > min(LATENESS / hz, 1 / MIN_HZ)
 
         return sorted(filter(due, self._expected), key=lambda track: (track.number != partner, track.tried_t))
 
-    def _follow(self, frame: Frame, track: Track) -> None:
+    def _follow(self, frame: Frame, track: Track, afresh: bool) -> None:
         expected = self._expected[track]
-        sighting = track.unchanged(frame.t, frame.picture, expected)
+        sighting = None if afresh else track.unchanged(frame.t, frame.picture, expected)
         if sighting is None:
             sighting = self._reader.follow(frame.picture, expected, frame.blur(expected.face.box, track.velocity))
             if sighting:

@@ -12,11 +12,14 @@ CHUNK, CONTEXT = 512, 64
 STARTS, ENDS = 0.5, 0.35
 """Silero's own thresholds."""
 STATE_SHAPE = 2, 1, 128
+PEAK, MOST_GAIN, PEAK_KEPT = 0.3, 100.0, 0.98
+"""The network is slow to hear a faint voice, and an array's raw channels are some 40 dB under what it was trained on."""
 
 
 class SpeechDetector:
     speaking: bool
     _skipped: bool
+    _peak: float
     _unread: Array
     _state: Array
 
@@ -38,11 +41,13 @@ class SpeechDetector:
     def rest(self) -> None:
         """Forget what was heard, as after a silence in which the network was not run."""
         self.speaking = self._skipped = False
+        self._peak = 0.0
         self._unread = np.zeros(CONTEXT, np.float32)
         self._state = np.zeros(STATE_SHAPE, np.float32)
 
     def _chance(self, chunk: Array) -> float:
-        self._network.setInput(chunk[None], "input")
+        self._peak = max(cv2.norm(chunk, cv2.NORM_INF), PEAK_KEPT * self._peak, PEAK / MOST_GAIN)
+        self._network.setInput(chunk[None] * max(PEAK / self._peak, 1.0), "input")
         self._network.setInput(self._state, "state")
         chance, self._state = self._network.forward(("output", "stateN"))
         return float(chance.item())

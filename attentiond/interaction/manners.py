@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from attentiond.config import Config, Mode
 from attentiond.geometry import Direction, clamp
+from attentiond.interaction.conversing import Conversing
 from attentiond.interaction.exchange import Exchange
-from attentiond.interaction.goals import Goal
+from attentiond.interaction.goals import ABSORPTION, Goal
 from attentiond.interaction.look import Look
 from attentiond.interaction.tables import State
 from attentiond.messages.intentions import Focus, Kind
@@ -35,6 +36,8 @@ class Manners:
     def __init__(self, config: Config) -> None:
         self._config = config
         self.exchange = Exchange(config)
+        self._conversing = Conversing(config)
+        self._interlocutor: int | None = None
         self.mode: Mode = config.social.mode
         self._kept: int | None = None
         """The person whom the robot stays on or follows."""
@@ -47,7 +50,7 @@ class Manners:
 
     @property
     def partner(self) -> int | None:
-        return self._kept if self._kept in self._met else self.exchange.partner
+        return self._kept if self._kept in self._met else self._interlocutor or self.exchange.partner
 
     @property
     def resting(self) -> Goal | None:
@@ -66,12 +69,17 @@ class Manners:
 
     def break_off(self) -> None:
         self.exchange.break_off()
-        self._aside = self._gazed_at = None
+        self._aside = self._gazed_at = self._interlocutor = None
 
     def step(self, memory: WorkingMemory, gaze: Gaze) -> Goal:
         self._met = {person.id: self._met.get(person.id, memory.t) for person in memory.people}
         self._greeted &= set(self._met)
+        self._interlocutor = None
         if self.mode == "glance_and_return":
+            if (focus := self._conversing.step(memory, gaze)) and self._talk_comes_first(focus, memory):
+                self.exchange.break_off()
+                self._interlocutor = focus.target
+                return self._politely(Goal(focus, absorption=ABSORPTION[State.RA]), memory, gaze)
             goal = self.exchange.step(memory, gaze)
             if self.exchange.machine.state in (State.RA, State.AJA):
                 return self._politely(goal, memory, gaze)
@@ -86,6 +94,13 @@ class Manners:
         self._aside = self._gazed_at = None
         return goal
 
+    def _talk_comes_first(self, focus: Focus, memory: WorkingMemory) -> bool:
+        """Talkers glance about, and at each other. Only one who is alone with the robot has their gaze followed."""
+        gestures = any(one.attention.pointing or one.attention.showing for one in memory.people)
+        if gestures or (self.exchange.cue in ("pointing", "showing") and self.exchange.machine.state is State.VS):
+            return False
+        return len(memory.people) > 1 or focus.target != self.exchange.partner
+
     def _kept_person(self, memory: WorkingMemory) -> Person | None:
         """Somebody who is followed is waited for. A partner who leaves is replaced."""
         person = next((person for person in memory.people if person.id == self._kept), None)
@@ -97,11 +112,12 @@ class Manners:
     def _politely(self, goal: Goal, memory: WorkingMemory, gaze: Gaze) -> Goal:
         """Look at the partner, but not without a break."""
         t, partner = memory.t, memory.find(self.partner)
-        if self._aside is not None:
+        if self._aside is not None and self._gazed_at in (None, self.partner):
             look, dwell_s = self._aside
             if look.held_s(memory, gaze) < dwell_s:
                 return replace(goal, focus=look.focus)
-            self._aside = self._gazed_at = None
+            self._gazed_at = None
+        self._aside = None
         if not isinstance(partner, Person):
             return goal
         if self._gazed_at != partner.id or partner.course.speed_deg_s > STILL_DEG_S:

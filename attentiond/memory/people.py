@@ -27,7 +27,7 @@ POSTER_S, FROZEN_S = 5.0, 20.0
 FACE_SIGMA_DEG = 0.15
 FACE_BOX_M = 0.17
 DISTANCE_SMOOTHING_S = 0.4
-WALKING_M_S = 1.2
+USUAL_PACE_M_S = 1.2
 SAME_CLOTHES = 0.09
 """A `Color.difference`."""
 LIVELY_SMOOTHING_S = 0.5
@@ -198,7 +198,7 @@ def _mismatch(record: _Record, t: float, view: View, sighting: PersonSighting) -
     ):
         return apart_m
     # Somebody who is still being followed is measured several times a second, so cannot have turned up elsewhere.
-    could_walk = age_s > 0.35 and apart_m < FACE_BOX_M + WALKING_M_S * age_s
+    could_walk = age_s > 0.35 and apart_m < FACE_BOX_M + USUAL_PACE_M_S * age_s
     if could_walk and clothes is not None and clothes < SAME_CLOTHES:
         return 1 + clothes / SAME_CLOTHES + apart_m / (1 + age_s)
     return math.inf

@@ -61,11 +61,8 @@ class Reader:
         if sighting.body is not None:
             self._body = t, sighting.body
             self._pointing.update(t, sighting.body.pointing)
-        raised = self._body is not None and any(hand.raised for hand in self._body[1].hands)
-        things = memory.things if raised else ()
-        holding = self._held(
-            t, memory.view, [one for one in things if not may_be_worn(person, one.course.direction, one.color)]
-        )
+        body = self._body[1] if self._body and t - self._body[0] < HAND_FADES_S else None
+        holding = self._held(t, memory.view, person, body, memory.things)
         gaze, pointing = self._gaze.ray, None if self._holding else self._pointing.steady(t)
         contact = attends(self._gaze.eye_contact, sighting.face)
         if contact > 0.5:
@@ -87,6 +84,7 @@ class Reader:
             contact_t=self._contact_t,
             speed_m_s=self._speed_m_s,
             gesturing=t - self._gestured_t < GESTURE_PAUSE_S,
+            body_yaw_deg=body.yaw_deg if body else None,
             gaze=gaze,
             pointing=pointing,
             looking_at=looking_at,
@@ -96,15 +94,15 @@ class Reader:
         )
         return self.attention
 
-    def _held(self, t: float, view: View, things: Sequence[Thing]) -> Referent | None:
+    def _held(self, t: float, view: View, person: Person, body: Body | None, things: Sequence[Thing]) -> Referent | None:
         """The thing in a raised hand, once it has been held still for a moment."""
         held_id = self._holding[0] if self._holding else None
-        body = self._body[1] if self._body and t - self._body[0] < HAND_FADES_S else None
         grips = [
             (_grip(thing, hand, body, view, t, thing.id == held_id), thing)
             for hand in (body.hands if body else ())
             if body and hand.raised
             for thing in things
+            if not may_be_worn(person, thing.course.direction, thing.color)
         ]
         score, thing = max(grips, key=lambda pair: pair[0], default=(0.0, None))
         if thing is None or not score:

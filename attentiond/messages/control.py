@@ -13,6 +13,13 @@ class Tick:
 
 
 @dataclass(frozen=True, slots=True)
+class Ended:
+    """The recording is over."""
+
+    t: float
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     """A client's command. The reply carries its envelope back."""
 

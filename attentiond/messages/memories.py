@@ -11,6 +11,7 @@ from attentiond.course import Course
 from attentiond.faces.face import Face
 from attentiond.geometry import Box, Direction, View
 from attentiond.memory.auditory import SILENT
+from attentiond.messages.conversation import Turn
 from attentiond.ray import Ray
 from attentiond.regions import Region
 
@@ -83,6 +84,8 @@ class Attention:
     """When they last did."""
     speed_m_s: float = 0.0
     gesturing: bool = False
+    body_yaw_deg: float | None = None
+    """Of the shoulders, as `Body` gives it."""
     gaze: Ray | None = None
     pointing: Ray | None = None
     looking_at: Referent | None = None
@@ -113,6 +116,7 @@ class Person:
     alive: bool
     """Whether the face has been seen to stir. Until then it may be a picture."""
     attention: Attention
+    speaking: bool | None = None
     apparent: Direction | None = None
     """Only for a camera that sits off the origin."""
 
@@ -173,6 +177,7 @@ class WorkingMemory:
     map: EgocentricMap
     candidates: "Candidates | None" = None
     """All that a person could refer to. It is worked out only while somebody is there."""
+    turn: Turn | None = None
 
     def find(self, target: int | None) -> Person | Thing | None:
         known: tuple[Person | Thing, ...] = self.people + self.things

@@ -42,3 +42,23 @@ class OwnVoice:
     """The robot speaks until this time."""
 
     until_t: float
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    """Said while somebody speaks, and through the silence after it."""
+
+    t: float
+    start_t: float
+    """When the speech began, after its last break."""
+    end_t: float
+    """When it last sounded."""
+    silence_s: float
+    """Since then, or since the robot's motors were last loud enough to hide it."""
+    azimuth_deg: float | None
+    envelope: tuple[tuple[float, float], ...]
+    """Times and levels in dB, since the message before."""
+    finality: float
+    """From -1 to 1: how much the last words before the silence sounded like an ending."""
+    beat_missed_t: float
+    """When the next syllable is overdue, by the speaker's own rhythm."""

@@ -1,6 +1,7 @@
 """A living person. A script starts their actions; each runs by itself and returns the seconds that it will take."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class Person:
         self._head_offsets = self._gaze_offsets = Glide(0.0, 0.0), Glide(0.0, 0.0)
         self._reach: Reach | None = None
         self._raised = Glide(0.0, 0.0)
-        self._speech_t = 0.0, 0.0
+        self._mouth: Callable[[float], float] = lambda t: 0.0
         self._sway_hz, self._sway_phases = rng.uniform(*SWAY_HZ, 4), rng.uniform(0, 2 * np.pi, 4)
         self._blink_period_s, self._blink_phase = rng.uniform(*BLINK_PERIODS_S), rng.uniform()
 
@@ -121,8 +122,13 @@ class Person:
 
     def speak(self, duration_s: float) -> float:
         """Move the mouth as in speech."""
-        self._speech_t = self._clock(), self._clock() + duration_s
+        start_t = self._clock()
+        self._mouth = lambda t: _syllables(t - start_t) if start_t < t < start_t + duration_s else 0.0
         return duration_s
+
+    def mouth(self, times: Array, openings: Array) -> None:
+        """Open the mouth this far, from 0 to 1, at these times."""
+        self._mouth = lambda t: float(np.interp(t, times, openings, left=0.0, right=0.0))
 
     def center_m(self, t: float) -> Array:
         """The centre of the face."""
@@ -144,14 +150,13 @@ class Person:
         neck_deg = clamp(wrap_deg(head.azimuth_deg - body_yaw_deg), -MAX_NECK_YAW_DEG, MAX_NECK_YAW_DEG)
         head = Direction(body_yaw_deg + neck_deg, head.elevation_deg).moved(SWAY_DEG * sway_yaw, SWAY_DEG * sway_pitch)
         since_blink_s = (t + self._blink_phase * self._blink_period_s) % self._blink_period_s
-        speech_start_t, speech_end_t = self._speech_t
         return Posture(
             position_m,
             body_yaw_deg,
             head,
             eyes=_eyes_in_head(gaze, head),
             blink=math.sin(math.pi * since_blink_s / BLINK_S) if since_blink_s < BLINK_S else 0.0,
-            mouth=_syllables(t - speech_start_t) if speech_start_t < t < speech_end_t else 0.0,
+            mouth=self._mouth(t),
             step_m=step_m,
             reach=self._reach._replace(raised=self._raised.at(t)) if self._reach else None,
         )

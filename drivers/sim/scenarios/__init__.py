@@ -2,6 +2,7 @@
 
 from attentiond.errors import AttentiondError, suggest
 from drivers.sim.scenarios import (
+    conversation,
     crowd,
     demo,
     direct_attention,
@@ -25,6 +26,7 @@ from drivers.sim.scenarios import (
 from drivers.sim.scenarios.scenario import Scenario
 
 SCENARIOS: dict[str, Scenario] = {
+    "conversation": conversation.SCENARIO,
     "crowd": crowd.SCENARIO,
     "demo": demo.SCENARIO,
     "detection": eye_contact.DETECTION,

@@ -1,10 +1,12 @@
 """Who and what makes a sound, where, and how loud. Levels are "fast" maxima of sound pressure, a metre away."""
 
+import numpy as np
+
 from attentiond.arrays import Array
 from attentiond.geometry import Direction, clamp
 from drivers.sim.people.person import Person
 from drivers.sim.sound.acoustics import Emission
-from drivers.sim.sound.synthesis import Repertoire, voice
+from drivers.sim.sound.synthesis import Repertoire, loudness, voice
 from drivers.sim.world import World
 
 LOUD_DB = (85.0, 100.0)
@@ -13,6 +15,7 @@ ORDINARY_DB = (45.0, 68.0)
 """From a clock to a cup put down hard."""
 SPEECH_DB = (60.0, 70.0)
 """Conversation, which averages some 5 dB under its maxima."""
+LIPS_LEAD_S = 0.02
 DISTANCES_M = (1.5, 3.5)
 HEIGHTS_M = (0.1, 1.6)
 CLEAR_OF_WALL_M = 0.2
@@ -22,8 +25,15 @@ MIN_TURN_DEG = 35.0
 
 def say(world: World, person: Person) -> float:
     """Returns how long it takes."""
-    emission = world.emit(voice(world.rng), person.center_m(world.t), world.rng.uniform(*SPEECH_DB))
-    return person.speak(emission.duration_s)
+    return utter(world, person, voice(world.rng), world.rng.uniform(*SPEECH_DB)).duration_s
+
+
+def utter(world: World, person: Person, samples: Array, level_db: float) -> Emission:
+    """The mouth opens with the loudness, a little ahead of it."""
+    emission = world.emit(samples, person.center_m(world.t), level_db)
+    times, levels = loudness(samples)
+    person.mouth(emission.t + times - LIPS_LEAD_S, np.sqrt(levels / levels.max()))
+    return emission
 
 
 def crash(world: World, sounds: Repertoire) -> tuple[str, Emission]:

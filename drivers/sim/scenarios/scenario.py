@@ -13,7 +13,8 @@ from drivers.sim.world import World
 Result = dict[str, Any]
 """Plain values. A trial that fails still gives every metric, at the worst value that it can take.
 
-None is only for a metric that the staging rules out, such as time spent on a person who is not there.
+None is only for a metric that the staging rules out, such as time spent on a person who is not there. A list
+gives a value for each of several events in the trial.
 """
 Story = Generator[None, None, Result]
 """A script that sets the stage before its first `yield`, and returns the result as soon as the outcome is known."""
@@ -53,6 +54,8 @@ class Scenario:
     maxima: tuple[str, ...] = ()
     ratios: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """Metrics pooled over trials: the sum of one key, over the sum of another."""
+    averages: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Metrics that are the mean of others."""
     breakdowns: tuple[Breakdown, ...] = ()
     settings: tuple[str, ...] = ()
     """The scenario's default config, as for `--set`."""
@@ -68,6 +71,9 @@ class Scenario:
             raise AttentiondError("there are no trials to summarise")
         keys = (*self.shares, *self.ratios, *self.means, *self.medians, *self.maxima)
         estimates = {key: self._estimate(key, results) for key in keys}
+        for key, parts in self.averages.items():
+            known = [value for part in parts if (value := estimates[part][0]) is not None]
+            estimates[key] = statistics.fmean(known) if known else None, None
         for metrics, subsets in self.breakdowns:
             for key in metrics:
                 for name, includes in subsets.items():
@@ -85,7 +91,8 @@ class Scenario:
                 return None, None
             parts, wholes = zip(*counts, strict=True)
             return sum(parts) / sum(wholes), pooled_interval(parts, wholes)
-        values = [result[key] for result in results if result[key] is not None]
+        given = [result[key] for result in results if result[key] is not None]
+        values = [value for each in given for value in (each if isinstance(each, list) else [each])]
         if not values:
             return None, None
         if key in self.shares:

@@ -17,6 +17,9 @@ from drivers.soundtrack import read_samples
 Repertoire = Mapping[str, Callable[[np.random.Generator], Array]]
 PLAYBACK_SPEEDS = (0.72, 1.05)
 """Slowed down, the one woman's voice passes for a man's."""
+STEP, SYLLABLE_STEPS, LONGEST_STOP_STEPS = AUDIO_RATE_HZ // 40, 8, 5
+AUDIBLE_SHARE = 0.05
+BREAKS_AT = (0.45, 0.7)
 
 
 def noise(rng: np.random.Generator, count: int, low_hz: float, high_hz: float) -> Array:
@@ -28,12 +31,32 @@ def noise(rng: np.random.Generator, count: int, low_hz: float, high_hz: float) -
     return scaled
 
 
-def voice(rng: np.random.Generator) -> Array:
+def voice(rng: np.random.Generator, speed: float | None = None) -> Array:
     """One short sentence."""
     sentence = _sentences()[rng.integers(len(_sentences()))]
-    places = np.arange(0, len(sentence) - 1, rng.uniform(*PLAYBACK_SPEEDS))
+    places = np.arange(0, len(sentence) - 1, speed or rng.uniform(*PLAYBACK_SPEEDS))
     spoken: Array = np.interp(places, np.arange(len(sentence)), sentence)
     return spoken
+
+
+def phrase(rng: np.random.Generator, speed: float, finished: bool) -> Array:
+    """A sentence with no pause in it or at its ends. An unfinished one breaks off between two syllables."""
+    samples = voice(rng, speed)
+    _, levels = loudness(samples)
+    audible = np.flatnonzero(levels > AUDIBLE_SHARE * levels.max())
+    steps = np.unique(np.minimum(audible[:, None] + np.arange(LONGEST_STOP_STEPS + 1), audible[-1]))
+    if not finished:
+        middle = round(rng.uniform(*BREAKS_AT) * len(steps))
+        steps = steps[: middle + int(levels[steps[middle : middle + SYLLABLE_STEPS]].argmin()) + 1]
+    piece = samples[(STEP * steps[:, None] + np.arange(STEP)).ravel()]
+    faded: Array = piece * np.minimum(np.arange(len(piece))[::-1] / STEP, 1.0)
+    return faded
+
+
+def loudness(samples: Array) -> tuple[Array, Array]:
+    """Times from the start, and the root mean square around each."""
+    steps = samples[: len(samples) // STEP * STEP].reshape(-1, STEP)
+    return (np.arange(len(steps)) + 0.5) * STEP / AUDIO_RATE_HZ, np.sqrt((steps**2).mean(axis=1))
 
 
 @cache

@@ -1,0 +1,116 @@
+"""The utterance that is under way: its speaker's looks and mentions so far, and whom they make it for."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from attentiond.conversation import addressee
+from attentiond.conversation.floor import ROBOT, UNSEEN_LEFT, UNSEEN_RIGHT, UNSEEN_SPEAKER, Floor, Party, Spell
+from attentiond.conversation.looks import looks_of
+from attentiond.conversation.mentions import Mentions
+from attentiond.geometry import wrap_deg
+from attentiond.messages.conversation import Addressee, Utterance
+from attentiond.messages.memories import Person
+
+LEAD_S = 0.15
+"""People turn to their listener just before they speak."""
+MAX_STEP_S = 0.3
+JUST_NOW_S = 0.25
+STALE_S = 0.5
+UNSEEN_LOG_CHANCE = -1.0
+LEAST_SEEN_S = 0.1
+GROUP_S, GROUP_SHARE = 0.7, 0.55
+"""Talk is for the group if a second side is looked at for this long, and for this share of the first one's time."""
+
+
+class Scene(NamedTuple):
+    """The people, as of one frame."""
+
+    t: float
+    people: tuple[Person, ...]
+
+
+class Speech:
+    def __init__(self, number: int, speaker: int | None, start_t: float) -> None:
+        self.number = number
+        self.spell = Spell(UNSEEN_SPEAKER, start_t, start_t)
+        self.azimuth_deg: float | None = None
+        self.attribute(speaker)
+
+    @property
+    def speaker(self) -> int | None:
+        return None if self.spell.speaker == UNSEEN_SPEAKER else self.spell.speaker
+
+    def attribute(self, speaker: int | None) -> None:
+        """Take it all for somebody else's, and forget what the other did."""
+        spell = self.spell
+        spell.speaker, spell.watched_s, spell.looked_s, spell.late = speaker or UNSEEN_SPEAKER, 0.0, {}, {}
+        self._mentions = Mentions()
+        self._watched_t = spell.start_t - LEAD_S
+        self._just_now: list[tuple[float, dict[Party, float]]] = []
+
+    def watch(self, scenes: Sequence[Scene]) -> None:
+        """Take in whatever these frames show of the speaker that is new."""
+        for scene in scenes:
+            if scene.t <= self._watched_t:
+                continue
+            person = next((one for one in scene.people if one.id == self.speaker), None)
+            if person and (t := person.course.t) > self._watched_t:
+                dt, self._watched_t = min(t - self._watched_t, MAX_STEP_S), t
+                self._mentions.add(dt, person.attention)
+                if (looks := looks_of(person, scene.people)) is not None:
+                    self.spell.look(dt, looks)
+                    self._just_now = [*(look for look in self._just_now if t - look[0] < JUST_NOW_S), (t, looks)]
+
+    def looks_now(self, t: float, party: Party | None = None) -> float | None:
+        """The chance that the speaker looks at a party, or at anybody."""
+        if not self._just_now or t - self._just_now[-1][0] > STALE_S:
+            return None
+        chances = [sum(looks.values()) if party is None else looks[party] for _, looks in self._just_now]
+        return sum(chances) / len(chances)
+
+    def estimate(self, t: float, floor: Floor, people: Sequence[Person], final: bool) -> Utterance:
+        spell = self.spell
+        sides = self._sides(people)
+        there = {party: UNSEEN_LOG_CHANCE if party in (UNSEEN_LEFT, UNSEEN_RIGHT) else 0.0 for party in sides}
+        spell.addressees = addressee.chances(floor, spell, there) if spell.watched_s >= LEAST_SEEN_S else {}
+        side, who, confidence = self._choose(sides)
+        mentions = self._mentions.likeliest()
+        return Utterance(
+            t,
+            self.number,
+            spell.start_t,
+            spell.end_t,
+            self.speaker,
+            self.azimuth_deg,
+            side,
+            who,
+            mentions,
+            confidence,
+            final,
+        )
+
+    def _sides(self, people: Sequence[Person]) -> dict[Party, Addressee]:
+        sides: dict[Party, Addressee] = {ROBOT: "robot", UNSEEN_LEFT: "left", UNSEEN_RIGHT: "right"}
+        azimuths_deg = {person.id: person.course.direction.azimuth_deg for person in people}
+        if (own_deg := azimuths_deg.pop(self.spell.speaker, None)) is not None:
+            sides |= {party: "left" if wrap_deg(deg - own_deg) > 0 else "right" for party, deg in azimuths_deg.items()}
+        return sides
+
+    def _choose(self, sides: dict[Party, Addressee]) -> tuple[Addressee, int | None, float]:
+        """The side is chosen before the person, since two people on one side are hard to tell apart."""
+        chances = self.spell.addressees
+        if not chances:
+            return "unknown", None, 0.0
+
+        def by_side(amounts: dict[Party, float]) -> dict[Addressee, float]:
+            return {
+                side: sum(amounts.get(party, 0.0) for party in sides if sides[party] == side)
+                for side in dict.fromkeys(sides.values())
+            }
+
+        *_, second_s, first_s = sorted(by_side(self.spell.looked_s).values())
+        if second_s > max(GROUP_S, GROUP_SHARE * first_s):
+            return "group", None, second_s / first_s
+        side, confidence = max(by_side(chances).items(), key=lambda pair: pair[1])
+        party = max((party for party in sides if sides[party] == side), key=chances.__getitem__)
+        return side, party if party > 0 else None, confidence

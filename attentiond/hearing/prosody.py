@@ -1,0 +1,111 @@
+"""When a voice sounds, to what beat, and whether its last words sound like an ending."""
+
+import math
+import statistics
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+
+from attentiond.arrays import Array
+from attentiond.devices import AUDIO_BLOCK_S, Audio
+from attentiond.geometry import clamp
+from attentiond.hearing import pitch
+from attentiond.hearing.background import Foreground
+from attentiond.hearing.spectra import FREQUENCIES_HZ, SILENCE
+from attentiond.messages.sounds import Voice
+from attentiond.rhythm.oscillators import Entrainer
+
+MOUTH_BAND = slice(*np.searchsorted(FREQUENCIES_HZ, (500, 3000)))
+"""The formants that rise and fall with the opening of the mouth."""
+SOUNDS_WITHIN_DB, ENVELOPE_RANGE_DB = 22.0, 30.0
+"""Under the voice's recent peak. What is fainter than the first is the room's echo."""
+PEAK_FADES_DB_S = 8.0
+DETECTOR_LAG_S = 0.25
+"""A sound that began this long before it was known for speech is its start."""
+DROWNS_DEG_S = 20.0
+"""Motors that turn faster than this may hide a voice."""
+BREAK_S = 0.2
+"""A shorter silence is a stop consonant."""
+REPORT_S, SILENCE_TOLD_S = 0.09, 0.45
+"""While a voice sounds it is told this often. The start of a silence, when a turn may end, is told block by block."""
+FOLLOWED_S = 2.5
+SYLLABLES_HZ = (2.5, 8.0)
+"""Listeners entrain to these, and come in when the next one fails to (Wilson and Wilson 2005)."""
+
+ENDING_S, PHRASE_S = 0.25, 2.0
+FALL_SEMITONES, RISE_SEMITONES, FADE_DB = 3.0, 5.0, 5.0
+"""A turn tends to end low or high in pitch, and softer. One that goes on stays level (Gravano and Hirschberg 2011)."""
+
+
+class Prosody:
+    def __init__(self) -> None:
+        self._peak_db = -math.inf
+        self._began_t = self._sounded_t = self._start_t = self._end_t = self._told_t = self._told_end_t = -math.inf
+        self._mouth_power = self._power = 0.0
+        self._envelope: deque[tuple[float, float]] = deque(maxlen=round(DETECTOR_LAG_S / AUDIO_BLOCK_S))
+        self._phrase: deque[tuple[float, float, float]] = deque(maxlen=round(PHRASE_S / AUDIO_BLOCK_S))
+        """The time, level and pitch of each block in which the voice sounded."""
+        self._samples: Array = np.zeros(pitch.WINDOW, np.float32)
+        self._syllables = Entrainer(*SYLLABLES_HZ)
+        self._beat_missed_t = self._drowned_t = self._finality = 0.0
+
+    def add_frame(self, t: float, foreground: Foreground, turning_deg_s: float) -> None:
+        if turning_deg_s > DROWNS_DEG_S:
+            self._drowned_t = t
+        if foreground.power:
+            self._power += foreground.power
+            self._mouth_power += float(foreground.excess[MOUTH_BAND].sum())
+
+    def hear(self, audio: Audio, samples: Array, speech: bool, azimuth_deg: float | None) -> Iterator[Voice]:
+        """Call after each block's frames."""
+        t, level_db, mouth_db = audio.end_t, _db(self._power), _db(self._mouth_power)
+        audible, self._power, self._mouth_power = self._power > 0, 0.0, 0.0
+        self._peak_db = max(self._peak_db - PEAK_FADES_DB_S * AUDIO_BLOCK_S, level_db)
+        mouth_db = max(mouth_db, self._peak_db - ENVELOPE_RANGE_DB)
+        self._envelope.append((t - AUDIO_BLOCK_S, mouth_db))
+        sounds = audible and level_db > self._peak_db - SOUNDS_WITHIN_DB
+        if sounds:
+            self._samples = np.concatenate((self._samples, samples))[-pitch.WINDOW :]
+            self._began_t, self._sounded_t = audio.t if t - self._sounded_t > BREAK_S else self._began_t, t
+        if sounds and speech:
+            self._speak(t, level_db)
+        silence_s = t - self._end_t
+        if silence_s > FOLLOWED_S:
+            return
+        self._syllables.step(AUDIO_BLOCK_S, mouth_db if silence_s < BREAK_S else None)
+        if silence_s == 0:
+            to_go_rad = max(-self._syllables.phase_rad % math.tau, math.pi)
+            self._beat_missed_t = t + to_go_rad / (math.tau * self._syllables.rate_hz)
+        news = self._start_t > self._told_end_t or REPORT_S < silence_s < SILENCE_TOLD_S
+        if news or t - self._told_t > REPORT_S:
+            if silence_s and self._told_t <= self._end_t:
+                self._finality = self._sounds_final()
+            self._told_t, self._told_end_t = t, self._end_t
+            envelope = tuple(self._envelope)
+            self._envelope.clear()
+            heard = self._start_t, self._end_t, max(t - max(self._end_t, self._drowned_t), 0.0)
+            yield Voice(t, *heard, azimuth_deg, envelope, self._finality, self._beat_missed_t)
+
+    def _speak(self, t: float, level_db: float) -> None:
+        if t - self._end_t > BREAK_S:
+            self._start_t = max(self._began_t, t - DETECTOR_LAG_S)
+        self._end_t = t
+        self._phrase.append((t, level_db, pitch.pitch_hz(self._samples)))
+
+    def _sounds_final(self) -> float:
+        """From -1, level and loud to the last, to 1."""
+        phrase = [block for block in self._phrase if self._end_t - block[0] < PHRASE_S]
+        voiced = [(t, level_db, 12 * math.log2(hz)) for t, level_db, hz in phrase if hz]
+        ending = [block for block in voiced if voiced[-1][0] - block[0] < ENDING_S]
+        if len(voiced) <= len(ending):
+            return 0.0
+        (_, usual_db, usual), (_, last_db, last) = (
+            map(statistics.median, zip(*part, strict=True)) for part in (voiced, ending)
+        )
+        moved = max((usual - last) / FALL_SEMITONES, (last - usual) / RISE_SEMITONES)
+        return clamp(min(moved, 1.5) + clamp((usual_db - last_db) / FADE_DB, 0.0, 1.0) - 0.8, -1.0, 1.0)
+
+
+def _db(power: float) -> float:
+    return 10 * math.log10(power + SILENCE)
