@@ -79,12 +79,7 @@ class _Ears:
             self._sounding = sounding
             yield Sounds(t, self._sources, onset)
         if not deaf:
-            yield from self._prosody.hear(audio, mono, self._speech.speaking, self._newest_azimuth_deg())
-
-    def _newest_azimuth_deg(self) -> float | None:
-        """Of the strongest source among those that were heard last."""
-        newest = max(self._sources, key=lambda source: source.heard_t, default=None)
-        return newest.azimuth_deg if newest else None
+            yield from self._prosody.hear(audio, mono, self._speech.speaking, self._sources)
 
     def _lose_track(self) -> None:
         """No frame may span a gap, since the joint would be a click."""

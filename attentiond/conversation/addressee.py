@@ -7,11 +7,13 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from attentiond.conversation.floor import Floor, Party, Spell
+from attentiond.conversation.floor import ROBOT, Floor, Party, Spell
 from attentiond.conversation.weights import WEIGHTS, dot
 
 DOUBT_S = 0.3
 """So short a look says little, even if it is the only one."""
+LOOKS_AT_ROBOT = 3.0
+"""The meetings have no robot, so this was set in the simulated room. A robot seldom has a thread of talk to its name."""
 REPLY_S, THREAD_S = 2.0, 10.0
 
 
@@ -49,9 +51,10 @@ def cues(floor: Floor, spell: Spell, listener: Party) -> Cues:
 
 def chances(floor: Floor, spell: Spell, listeners: Mapping[Party, float]) -> dict[Party, float]:
     """For each listener, given the log of the chance that they are there at all."""
-    odds = {
-        listener: math.exp(there + dot(WEIGHTS["addressee"], cues(floor, spell, listener)))
-        for listener, there in listeners.items()
-    }
+    odds = {}
+    for listener, there in listeners.items():
+        shown = cues(floor, spell, listener)
+        watched = LOOKS_AT_ROBOT * shown.looked_most if listener == ROBOT else 0.0
+        odds[listener] = math.exp(there + watched + dot(WEIGHTS["addressee"], shown))
     total = sum(odds.values())
     return {listener: each / total for listener, each in odds.items()}

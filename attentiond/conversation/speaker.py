@@ -11,7 +11,7 @@ from attentiond.messages.memories import Person
 from attentiond.messages.sounds import Voice
 
 # Scores are log odds against a speaker who is not seen.
-AT_THE_VOICE = 3.0
+AT_THE_VOICE, WEAKER_SOURCE = 3.0, 1.5
 VOICE_SIGMA_DEG = 7.0
 MOVING_LIPS, STILL_LIPS_PER_S, MOST_STILL = 1.5, 5.0, 4.5
 """Lips that stay still for about a second outweigh a direction: the voice is a television's, behind them."""
@@ -32,12 +32,12 @@ def may_be_speaking(t: float, voice: Voice, people: Sequence[Person]) -> list[in
     """The tracks of the faces whose lips are worth reading."""
     if t - voice.end_t > LIPS_READ_S:
         return []
-    near = [person for person in people if person.box and abs(_off_deg(voice, person)) < LIPS_READ_DEG]
+    near = [one for one in people if one.box and min(_offs_deg(voice, one), default=0.0) < LIPS_READ_DEG]
     return [person.track for person in sorted(near, key=lambda person: person.rough_distance_m)[:MAX_LIPS_READ]]
 
 
-def _off_deg(voice: Voice, person: Person) -> float:
-    return 0.0 if voice.azimuth_deg is None else wrap_deg(voice.azimuth_deg - person.course.at(voice.t).azimuth_deg)
+def _offs_deg(voice: Voice, person: Person) -> list[float]:
+    return [abs(wrap_deg(each - person.course.at(voice.t).azimuth_deg)) for each in voice.azimuths_deg]
 
 
 class Speakers:
@@ -60,8 +60,8 @@ class Speakers:
         scores = {}
         for person in people:
             score = STAYS * (person.id == present)
-            if voice.azimuth_deg is not None:
-                score += AT_THE_VOICE - 0.5 * (_off_deg(voice, person) / VOICE_SIGMA_DEG) ** 2
+            fits = enumerate(AT_THE_VOICE - (off / VOICE_SIGMA_DEG) ** 2 / 2 for off in _offs_deg(voice, person))
+            score += max((fit - WEAKER_SOURCE * rank for rank, fit in fits), default=0.0)
             if score > -MOVING_LIPS:
                 scores[person.id] = score + self._lips_say(person, voice)
         best = max(scores, key=scores.__getitem__, default=None)

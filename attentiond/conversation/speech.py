@@ -17,7 +17,7 @@ MAX_STEP_S = 0.3
 JUST_NOW_S = 0.25
 STALE_S = 0.5
 UNSEEN_LOG_CHANCE = -1.0
-LEAST_SEEN_S = 0.1
+LEAST_CONFIDENCE = 0.45
 GROUP_S, GROUP_SHARE = 0.7, 0.55
 """Talk is for the group if a second side is looked at for this long, and for this share of the first one's time."""
 
@@ -72,7 +72,7 @@ class Speech:
         spell = self.spell
         sides = self._sides(people)
         there = {party: UNSEEN_LOG_CHANCE if party in (UNSEEN_LEFT, UNSEEN_RIGHT) else 0.0 for party in sides}
-        spell.addressees = addressee.chances(floor, spell, there) if spell.watched_s >= LEAST_SEEN_S else {}
+        spell.addressees = addressee.chances(floor, spell, there) if self.speaker else {}
         side, who, confidence = self._choose(sides)
         mentions = self._mentions.likeliest()
         return Utterance(
@@ -112,5 +112,7 @@ class Speech:
         if second_s > max(GROUP_S, GROUP_SHARE * first_s):
             return "group", None, second_s / first_s
         side, confidence = max(by_side(chances).items(), key=lambda pair: pair[1])
+        if confidence < LEAST_CONFIDENCE:
+            return "unknown", None, 0.0
         party = max((party for party in sides if sides[party] == side), key=chances.__getitem__)
         return side, party if party > 0 else None, confidence

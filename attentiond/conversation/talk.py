@@ -94,14 +94,15 @@ class Conversation:
             yield from self._announce(_turn(said, said.addressee in ("robot", "group"), reason))
 
     def _follow(self, voice: Voice) -> Iterator[object]:
-        speech, placed = self._speech, voice.azimuth_deg is not None
+        speech, placed = self._speech, bool(voice.azimuths_deg)
+        azimuth_deg = voice.azimuths_deg[0] if placed and not voice.drowned else None
         who = self._speakers.identify(voice, self._scenes[-1].people, speech.speaker if speech else None)
         if speech is None:
             speech = self._open(who, voice.start_t)
-        elif who == speech.speaker or (who is None and _same_place(voice.azimuth_deg, speech.azimuth_deg)):
+        elif who == speech.speaker or (who is None and _same_place(azimuth_deg, speech.azimuth_deg)):
             self._rival = None
         elif speech.spell.duration_s < DOUBTED_S[placed] or (
-            speech.speaker is None and _same_place(voice.azimuth_deg, speech.azimuth_deg)
+            speech.speaker is None and _same_place(azimuth_deg, speech.azimuth_deg)
         ):
             speech.attribute(who)
         else:
@@ -117,7 +118,7 @@ class Conversation:
             yield self._close(speech, voice.t)
             speech = self._open(speech.speaker, speech.spell.end_t)
         speech.spell.end_t = voice.end_t
-        speech.azimuth_deg = voice.azimuth_deg if placed else speech.azimuth_deg
+        speech.azimuth_deg = speech.azimuth_deg if azimuth_deg is None else azimuth_deg
 
     def _ends(self, speech: Speech, estimate: Utterance, voice: Voice) -> str | None:
         t, silence_s = voice.t, voice.silence_s

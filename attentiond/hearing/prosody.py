@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from attentiond.geometry import clamp
 from attentiond.hearing import pitch
 from attentiond.hearing.background import Foreground
 from attentiond.hearing.spectra import FREQUENCIES_HZ, SILENCE
-from attentiond.messages.sounds import Voice
+from attentiond.messages.sounds import SoundSource, Voice
 from attentiond.rhythm.oscillators import Entrainer
 
 MOUTH_BAND = slice(*np.searchsorted(FREQUENCIES_HZ, (500, 3000)))
@@ -25,6 +25,7 @@ DETECTOR_LAG_S = 0.25
 """A sound that began this long before it was known for speech is its start."""
 DROWNS_DEG_S = 20.0
 """Motors that turn faster than this may hide a voice."""
+DROWNS_FOR_S = 0.3
 BREAK_S = 0.2
 """A shorter silence is a stop consonant."""
 REPORT_S, SILENCE_TOLD_S = 0.09, 0.45
@@ -57,7 +58,7 @@ class Prosody:
             self._power += foreground.power
             self._mouth_power += float(foreground.excess[MOUTH_BAND].sum())
 
-    def hear(self, audio: Audio, samples: Array, speech: bool, azimuth_deg: float | None) -> Iterator[Voice]:
+    def hear(self, audio: Audio, samples: Array, speech: bool, sources: Sequence[SoundSource]) -> Iterator[Voice]:
         """Call after each block's frames."""
         t, level_db, mouth_db = audio.end_t, _db(self._power), _db(self._mouth_power)
         audible, self._power, self._mouth_power = self._power > 0, 0.0, 0.0
@@ -85,7 +86,12 @@ class Prosody:
             envelope = tuple(self._envelope)
             self._envelope.clear()
             heard = self._start_t, self._end_t, max(t - max(self._end_t, self._drowned_t), 0.0)
-            yield Voice(t, *heard, azimuth_deg, envelope, self._finality, self._beat_missed_t)
+            newest_t = max([self._start_t, *(source.heard_t for source in sources)])
+            placed = tuple(
+                one.azimuth_deg for one in sources if one.heard_t == newest_t and one.azimuth_deg is not None
+            )
+            drowned = t - self._drowned_t < DROWNS_FOR_S
+            yield Voice(t, *heard, drowned, placed, envelope, self._finality, self._beat_missed_t)
 
     def _speak(self, t: float, level_db: float) -> None:
         if t - self._end_t > BREAK_S:

@@ -94,7 +94,9 @@ class Reader:
         )
         return self.attention
 
-    def _held(self, t: float, view: View, person: Person, body: Body | None, things: Sequence[Thing]) -> Referent | None:
+    def _held(
+        self, t: float, view: View, person: Person, body: Body | None, things: Sequence[Thing]
+    ) -> Referent | None:
         """The thing in a raised hand, once it has been held still for a moment."""
         held_id = self._holding[0] if self._holding else None
         grips = [

@@ -55,7 +55,10 @@ class Voice:
     """When it last sounded."""
     silence_s: float
     """Since then, or since the robot's motors were last loud enough to hide it."""
-    azimuth_deg: float | None
+    drowned: bool
+    """Whether the motors have just been so loud that one of the directions may be theirs."""
+    azimuths_deg: tuple[float, ...]
+    """Of the sources heard since it began, strongest first."""
     envelope: tuple[tuple[float, float], ...]
     """Times and levels in dB, since the message before."""
     finality: float

@@ -48,7 +48,11 @@ def play(world: World, scorer: Scorer) -> Story:
     watches = {person: scorer.watch(person) for person in talkers.people}
     yield from world.wait(SETTLES_S)
     yield from talkers.talk(TURNS)
-    return {**score(talkers, scorer), **_gazes(talkers.turns, watches), "max_decision_gap_s": scorer.max_decision_gap_s()}
+    return {
+        **score(talkers, scorer),
+        **_gazes(talkers.turns, watches),
+        "max_decision_gap_s": scorer.max_decision_gap_s(),
+    }
 
 
 def score(talkers: Talkers, scorer: Scorer) -> Result:
@@ -66,7 +70,9 @@ def score(talkers: Talkers, scorer: Scorer) -> Result:
         if turn.addressee:
             counts["person_turns"] += 1
             counts["persons"] += _who(scorer, talkers, final.get("addressee_id"), turn.end_t) is turn.addressee
-            until_t = next((later.start_t for later in talkers.turns if later.start_t > turn.start_t), turn.end_t + GAPS_S[1])
+            until_t = next(
+                (later.start_t for later in talkers.turns if later.start_t > turn.start_t), turn.end_t + GAPS_S[1]
+            )
             counts["intruded"] += any(t < until_t + HEARD_AFTER_S for t in cued)
             continue
         cues_s.append(min([AWAITS_ROBOT_S, *(t - turn.end_t for t in cued if t >= turn.end_t)]))
