@@ -9,7 +9,7 @@ from attentiond.base import BaseHistory
 from attentiond.config import Config
 from attentiond.devices import Audio, HeadPose
 from attentiond.hearing.background import Background
-from attentiond.hearing.direction import WINDOW_FRAMES, DirectionFinder
+from attentiond.hearing.direction import WINDOW_FRAMES, Bearing, DirectionFinder
 from attentiond.hearing.motors import TURNING_DEG_S, Motors
 from attentiond.hearing.onset import OnsetDetector
 from attentiond.hearing.prosody import Prosody
@@ -72,14 +72,15 @@ class _Ears:
         if not deaf:
             self._analyse(audio, mono)
         t, onset, due = audio.end_t, None if deaf else self._onsets.onset, deaf or self._unreported >= REPORT_FRAMES
+        bearings = self._finder.bearings(MAX_SOURCES) if due and self._finder and any(self._powers) else []
         if due:
-            self._sources = () if deaf else self._track(t)
+            self._sources = () if deaf else self._track(t, bearings if self._finder else None)
         sounding = bool(self._sources or onset)
         if (due or onset) and (sounding or self._sounding):
             self._sounding = sounding
             yield Sounds(t, self._sources, onset)
         if not deaf:
-            yield from self._prosody.hear(audio, mono, self._speech.speaking, self._sources)
+            yield from self._prosody.hear(audio, mono, self._speech.speaking, bearings)
 
     def _lose_track(self) -> None:
         """No frame may span a gap, since the joint would be a click."""
@@ -113,10 +114,9 @@ class _Ears:
         self._powers.append(foreground.power)
         self._prosody.add_frame(t, foreground, turning_deg_s)
 
-    def _track(self, t: float) -> tuple[SoundSource, ...]:
+    def _track(self, t: float, bearings: list[Bearing] | None) -> tuple[SoundSource, ...]:
         dt, self._unreported = self._unreported * HOP_S, 0
         power, speech = sum(self._powers) / WINDOW_FRAMES, self._speech.speaking
-        bearings = None if self._finder is None else self._finder.bearings(MAX_SOURCES) if power else []
         # What starts while the head turns is its motors, unless it is speech or a crash.
         opens = t - self._motors.turned_t > WINDOW_FRAMES * HOP_S or speech or self._onsets.onset is not None
         return self._tracker.update(t, dt, bearings, power, speech, opens)

@@ -14,7 +14,7 @@ import numpy as np
 
 from attentiond.conversation import addressee, turns
 from attentiond.conversation.floor import SILENCE_S, Floor, Spell
-from attentiond.conversation.speech import JUST_NOW_S, LEAD_S
+from attentiond.conversation.speech import JUST_NOW_S
 
 FITTED = ("IS1000", "IS1001", "IS1006", "ES2011", "IB40", "TS3004")
 """Whole groups of people, so that nobody is in both parts."""
@@ -57,7 +57,7 @@ class Meetings:
             floor = Floor()
             for row in rows:
                 spell = Spell(PEOPLE[row["speaker"]], row["start_s"], row["end_s"])
-                for dt, party in self._looks(row, spell.start_t - LEAD_S, spell.end_t):
+                for dt, party in self._looks(row, spell.start_t, spell.end_t):
                     spell.look(dt, {party: 1.0} if party else {})
                 floor.add(spell)
                 listeners = [party for party in PEOPLE.values() if party != spell.speaker]

@@ -7,13 +7,14 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from attentiond.conversation.floor import ROBOT, Floor, Party, Spell
+from attentiond.conversation.floor import Floor, Party, Spell
 from attentiond.conversation.weights import WEIGHTS, dot
 
 DOUBT_S = 0.3
 """So short a look says little, even if it is the only one."""
-LOOKS_AT_ROBOT = 3.0
-"""The meetings have no robot, so this was set in the simulated room. A robot seldom has a thread of talk to its name."""
+FACE_TO_FACE, AT_ONCE_S = 5.0, 0.05
+"""Added for the share of the time that a listener is looked at, however short. It was set in the simulated room: people
+in meetings talk to their slides, and a robot seldom has a thread of talk to its name."""
 REPLY_S, THREAD_S = 2.0, 10.0
 
 
@@ -53,8 +54,7 @@ def chances(floor: Floor, spell: Spell, listeners: Mapping[Party, float]) -> dic
     """For each listener, given the log of the chance that they are there at all."""
     odds = {}
     for listener, there in listeners.items():
-        shown = cues(floor, spell, listener)
-        watched = LOOKS_AT_ROBOT * shown.looked_most if listener == ROBOT else 0.0
-        odds[listener] = math.exp(there + watched + dot(WEIGHTS["addressee"], shown))
+        faced = FACE_TO_FACE * spell.looked_s.get(listener, 0.0) / (spell.watched_s + AT_ONCE_S)
+        odds[listener] = math.exp(there + faced + dot(WEIGHTS["addressee"], cues(floor, spell, listener)))
     total = sum(odds.values())
     return {listener: each / total for listener, each in odds.items()}

@@ -17,6 +17,8 @@ MOVING_LIPS, STILL_LIPS_PER_S, MOST_STILL = 1.5, 5.0, 4.5
 """Lips that stay still for about a second outweigh a direction: the voice is a television's, behind them."""
 IN_TIME = 5.0
 """For a correlation of 1."""
+BESIDE_A_DIRECTION = 0.2
+"""Then moving lips only settle a near tie: listeners' lips move too."""
 STAYS = 0.3
 
 JUDGED_S, BEFORE_S = 2.0, 0.1
@@ -63,7 +65,8 @@ class Speakers:
             fits = enumerate(AT_THE_VOICE - (off / VOICE_SIGMA_DEG) ** 2 / 2 for off in _offs_deg(voice, person))
             score += max((fit - WEAKER_SOURCE * rank for rank, fit in fits), default=0.0)
             if score > -MOVING_LIPS:
-                scores[person.id] = score + self._lips_say(person, voice)
+                lips = self._lips_say(person, voice)
+                scores[person.id] = score + (min(lips, BESIDE_A_DIRECTION * lips) if voice.azimuths_deg else lips)
         best = max(scores, key=scores.__getitem__, default=None)
         return best if best is not None and scores[best] > 0 else None
 

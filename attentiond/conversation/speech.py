@@ -11,14 +11,14 @@ from attentiond.geometry import wrap_deg
 from attentiond.messages.conversation import Addressee, Utterance
 from attentiond.messages.memories import Person
 
-LEAD_S = 0.15
-"""People turn to their listener just before they speak."""
 MAX_STEP_S = 0.3
+GOES_ON_S, CARRIED_S = 1.5, 0.6
+"""Somebody who goes on so soon had not finished after all, and their looks until then count for this long."""
 JUST_NOW_S = 0.25
 STALE_S = 0.5
 UNSEEN_LOG_CHANCE = -1.0
 LEAST_CONFIDENCE = 0.45
-GROUP_S, GROUP_SHARE = 0.7, 0.55
+GROUP_S, GROUP_SHARE = 1.0, 0.7
 """Talk is for the group if a second side is looked at for this long, and for this share of the first one's time."""
 
 
@@ -30,8 +30,9 @@ class Scene(NamedTuple):
 
 
 class Speech:
-    def __init__(self, number: int, speaker: int | None, start_t: float) -> None:
-        self.number = number
+    def __init__(self, number: int, speaker: int | None, start_t: float, before: Spell | None) -> None:
+        self.number, self._before = number, before
+        self._sides: dict[Party, Addressee] = {}
         self.spell = Spell(UNSEEN_SPEAKER, start_t, start_t)
         self.azimuth_deg: float | None = None
         self.attribute(speaker)
@@ -44,8 +45,12 @@ class Speech:
         """Take it all for somebody else's, and forget what the other did."""
         spell = self.spell
         spell.speaker, spell.watched_s, spell.looked_s, spell.late = speaker or UNSEEN_SPEAKER, 0.0, {}, {}
+        if (before := self._before) and before.speaker == speaker and spell.start_t - before.end_t < GOES_ON_S:
+            kept = min(1.0, CARRIED_S / (before.watched_s or 1.0))
+            spell.watched_s = kept * before.watched_s
+            spell.looked_s = {party: kept * seconds for party, seconds in before.looked_s.items()}
         self._mentions = Mentions()
-        self._watched_t = spell.start_t - LEAD_S
+        self._watched_t = spell.start_t
         self._just_now: list[tuple[float, dict[Party, float]]] = []
 
     def watch(self, scenes: Sequence[Scene]) -> None:
@@ -61,16 +66,16 @@ class Speech:
                     self.spell.look(dt, looks)
                     self._just_now = [*(look for look in self._just_now if t - look[0] < JUST_NOW_S), (t, looks)]
 
-    def looks_now(self, t: float, party: Party | None = None) -> float | None:
-        """The chance that the speaker looks at a party, or at anybody."""
-        if not self._just_now or t - self._just_now[-1][0] > STALE_S:
+    def looks_now(self, t: float, side: Addressee) -> float | None:
+        """The chance that the speaker looks at somebody on that side. The group is on every side."""
+        if side == "unknown" or not self._just_now or t - self._just_now[-1][0] > STALE_S:
             return None
-        chances = [sum(looks.values()) if party is None else looks[party] for _, looks in self._just_now]
-        return sum(chances) / len(chances)
+        parties = [party for party in self._sides if side in ("group", self._sides[party])]
+        return sum(looks.get(party, 0.0) for _, looks in self._just_now for party in parties) / len(self._just_now)
 
     def estimate(self, t: float, floor: Floor, people: Sequence[Person], final: bool) -> Utterance:
         spell = self.spell
-        sides = self._sides(people)
+        sides = self._sides = _sides_of(spell.speaker, people)
         there = {party: UNSEEN_LOG_CHANCE if party in (UNSEEN_LEFT, UNSEEN_RIGHT) else 0.0 for party in sides}
         spell.addressees = addressee.chances(floor, spell, there) if self.speaker else {}
         side, who, confidence = self._choose(sides)
@@ -88,13 +93,6 @@ class Speech:
             confidence,
             final,
         )
-
-    def _sides(self, people: Sequence[Person]) -> dict[Party, Addressee]:
-        sides: dict[Party, Addressee] = {ROBOT: "robot", UNSEEN_LEFT: "left", UNSEEN_RIGHT: "right"}
-        azimuths_deg = {person.id: person.course.direction.azimuth_deg for person in people}
-        if (own_deg := azimuths_deg.pop(self.spell.speaker, None)) is not None:
-            sides |= {party: "left" if wrap_deg(deg - own_deg) > 0 else "right" for party, deg in azimuths_deg.items()}
-        return sides
 
     def _choose(self, sides: dict[Party, Addressee]) -> tuple[Addressee, int | None, float]:
         """The side is chosen before the person, since two people on one side are hard to tell apart."""
@@ -116,3 +114,11 @@ class Speech:
             return "unknown", None, 0.0
         party = max((party for party in sides if sides[party] == side), key=chances.__getitem__)
         return side, party if party > 0 else None, confidence
+
+
+def _sides_of(speaker: Party, people: Sequence[Person]) -> dict[Party, Addressee]:
+    sides: dict[Party, Addressee] = {ROBOT: "robot", UNSEEN_LEFT: "left", UNSEEN_RIGHT: "right"}
+    azimuths_deg = {person.id: person.course.direction.azimuth_deg for person in people}
+    if (own_deg := azimuths_deg.pop(speaker, None)) is not None:
+        sides |= {party: "left" if wrap_deg(deg - own_deg) > 0 else "right" for party, deg in azimuths_deg.items()}
+    return sides

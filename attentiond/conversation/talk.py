@@ -124,11 +124,11 @@ class Conversation:
         t, silence_s = voice.t, voice.silence_s
         if t < (voice.beat_missed_t if self._entrained else voice.end_t + UNENTRAINED_BEAT_S):
             return None
-        at_robot = speech.looks_now(t, ROBOT) if estimate.addressee == "robot" else None
-        log_odds = turns.shift_log_odds(self._floor, speech.spell, speech.looks_now(t))
-        if silence_s < turns.wait_s(log_odds, voice.finality, at_robot):
+        at_addressee = speech.looks_now(t, estimate.addressee)
+        log_odds = turns.shift_log_odds(self._floor, speech.spell, speech.looks_now(t, "group"))
+        if silence_s < turns.wait_s(log_odds, voice.finality, at_addressee):
             return None
-        signs = {"a look at the robot": (at_robot or 0.0) > 0.5, "a closing tone": voice.finality > 0}
+        signs = {"a look at the addressee": (at_addressee or 0.0) > 0.5, "a closing tone": voice.finality > 0}
         return ", ".join([*filter(signs.get, signs), f"{silence_s:.1f} s of silence"])
 
     def _go_on(self, estimate: Utterance) -> Iterator[object]:
@@ -146,7 +146,8 @@ class Conversation:
             yield from self._announce(Turn(t, "open", True, "nobody speaks"))
 
     def _open(self, speaker: int | None, start_t: float) -> Speech:
-        self._speech, self._rival = Speech(next(self._numbers), speaker, start_t), None
+        before = self._floor.spells[-1] if self._floor.spells else None
+        self._speech, self._rival = Speech(next(self._numbers), speaker, start_t, before), None
         self._floor.add(self._speech.spell)
         return self._speech
 

@@ -11,9 +11,9 @@ LATELY_S, ALL_ALONG_S, LONG_ALONE_S = 20.0, 90.0, 30.0
 EVEN_WAIT_S, LONGEST_WAIT_S = 0.75, 1.3
 """With no sign either way, and with all against."""
 SHORTEST_WAIT_S = 0.14
-LOOKS_AT_ROBOT = 2.6
-"""Log odds, from a look away to a look at the robot. People in meetings have slides to look at, and do not mark the
-end of a turn so clearly as somebody who waits for a machine to answer."""
+LOOKS_AT_ADDRESSEE = 3.6
+"""Log odds, from a look away to a look at whoever is addressed. It was set in the simulated room: the people in the
+meetings have slides to look at, and mark the end of a turn less clearly than people who stand face to face."""
 SOUNDS_FINAL = 0.6
 
 
@@ -50,9 +50,9 @@ def shift_log_odds(floor: Floor, spell: Spell, looks_at_anybody: float | None = 
     return log_odds if looks_at_anybody is None else log_odds + dot(WEIGHTS["gaze"], (1.0, looks_at_anybody))
 
 
-def wait_s(log_odds: float, finality: float, looks_at_robot: float | None) -> float:
-    """How long a silence must last. `looks_at_robot` is None unless the robot is addressed and can tell."""
+def wait_s(log_odds: float, finality: float, looks_at_addressee: float | None) -> float:
+    """How long a silence must last. `looks_at_addressee` is None where that cannot be told."""
     log_odds += SOUNDS_FINAL * finality
-    if looks_at_robot is not None:
-        log_odds += LOOKS_AT_ROBOT * (looks_at_robot - 0.5)
+    if looks_at_addressee is not None:
+        log_odds += LOOKS_AT_ADDRESSEE * (looks_at_addressee - 0.5)
     return clamp(EVEN_WAIT_S * math.exp(-log_odds / 2), SHORTEST_WAIT_S, LONGEST_WAIT_S)

@@ -12,8 +12,10 @@ from attentiond.devices import AUDIO_BLOCK_S, Audio
 from attentiond.geometry import clamp
 from attentiond.hearing import pitch
 from attentiond.hearing.background import Foreground
+from attentiond.hearing.direction import Bearing
+from attentiond.hearing.sources import MIN_VOTES
 from attentiond.hearing.spectra import FREQUENCIES_HZ, SILENCE
-from attentiond.messages.sounds import SoundSource, Voice
+from attentiond.messages.sounds import Voice
 from attentiond.rhythm.oscillators import Entrainer
 
 MOUTH_BAND = slice(*np.searchsorted(FREQUENCIES_HZ, (500, 3000)))
@@ -26,6 +28,7 @@ DETECTOR_LAG_S = 0.25
 DROWNS_DEG_S = 20.0
 """Motors that turn faster than this may hide a voice."""
 DROWNS_FOR_S = 0.3
+RIVAL_SHARE = 0.3
 BREAK_S = 0.2
 """A shorter silence is a stop consonant."""
 REPORT_S, SILENCE_TOLD_S = 0.09, 0.45
@@ -48,8 +51,9 @@ class Prosody:
         self._phrase: deque[tuple[float, float, float]] = deque(maxlen=round(PHRASE_S / AUDIO_BLOCK_S))
         """The time, level and pitch of each block in which the voice sounded."""
         self._samples: Array = np.zeros(pitch.WINDOW, np.float32)
+        self._azimuths_deg: tuple[float, ...] = ()
         self._syllables = Entrainer(*SYLLABLES_HZ)
-        self._beat_missed_t = self._drowned_t = self._finality = 0.0
+        self._beat_missed_t = self._drowned_t = self._judged_t = self._finality = 0.0
 
     def add_frame(self, t: float, foreground: Foreground, turning_deg_s: float) -> None:
         if turning_deg_s > DROWNS_DEG_S:
@@ -58,8 +62,8 @@ class Prosody:
             self._power += foreground.power
             self._mouth_power += float(foreground.excess[MOUTH_BAND].sum())
 
-    def hear(self, audio: Audio, samples: Array, speech: bool, sources: Sequence[SoundSource]) -> Iterator[Voice]:
-        """Call after each block's frames."""
+    def hear(self, audio: Audio, samples: Array, speech: bool, bearings: Sequence[Bearing]) -> Iterator[Voice]:
+        """Call after each block's frames. `bearings` are those found with this block, if any were looked for."""
         t, level_db, mouth_db = audio.end_t, _db(self._power), _db(self._mouth_power)
         audible, self._power, self._mouth_power = self._power > 0, 0.0, 0.0
         self._peak_db = max(self._peak_db - PEAK_FADES_DB_S * AUDIO_BLOCK_S, level_db)
@@ -71,6 +75,9 @@ class Prosody:
             self._began_t, self._sounded_t = audio.t if t - self._sounded_t > BREAK_S else self._began_t, t
         if sounds and speech:
             self._speak(t, level_db)
+        if bearings:
+            least = max(MIN_VOTES, RIVAL_SHARE * bearings[0].votes)
+            self._azimuths_deg = tuple(bearing.azimuth_deg for bearing in bearings if bearing.votes >= least)
         silence_s = t - self._end_t
         if silence_s > FOLLOWED_S:
             return
@@ -78,24 +85,22 @@ class Prosody:
         if silence_s == 0:
             to_go_rad = max(-self._syllables.phase_rad % math.tau, math.pi)
             self._beat_missed_t = t + to_go_rad / (math.tau * self._syllables.rate_hz)
-        news = self._start_t > self._told_end_t or REPORT_S < silence_s < SILENCE_TOLD_S
-        if news or t - self._told_t > REPORT_S:
-            if silence_s and self._told_t <= self._end_t:
-                self._finality = self._sounds_final()
+        news = self._start_t > self._told_end_t or (not speech and silence_s < SILENCE_TOLD_S)
+        if news or bearings or t - self._told_t > REPORT_S:
+            if not speech and self._judged_t != self._end_t:
+                self._finality, self._judged_t = self._sounds_final(), self._end_t
             self._told_t, self._told_end_t = t, self._end_t
             envelope = tuple(self._envelope)
             self._envelope.clear()
-            heard = self._start_t, self._end_t, max(t - max(self._end_t, self._drowned_t), 0.0)
-            newest_t = max([self._start_t, *(source.heard_t for source in sources)])
-            placed = tuple(
-                one.azimuth_deg for one in sources if one.heard_t == newest_t and one.azimuth_deg is not None
-            )
+            quiet_s = 0.0 if speech else max(t - max(self._end_t, self._drowned_t), 0.0)
             drowned = t - self._drowned_t < DROWNS_FOR_S
-            yield Voice(t, *heard, drowned, placed, envelope, self._finality, self._beat_missed_t)
+            heard = self._start_t, self._end_t, quiet_s, drowned, self._azimuths_deg
+            yield Voice(t, *heard, envelope, self._finality, self._beat_missed_t)
 
     def _speak(self, t: float, level_db: float) -> None:
         if t - self._end_t > BREAK_S:
             self._start_t = max(self._began_t, t - DETECTOR_LAG_S)
+            self._azimuths_deg = ()
         self._end_t = t
         self._phrase.append((t, level_db, pitch.pitch_hz(self._samples)))
 

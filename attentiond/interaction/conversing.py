@@ -3,8 +3,10 @@
 import math
 import random
 
+import numpy as np
+
 from attentiond.config import Config
-from attentiond.geometry import Direction, clamp
+from attentiond.geometry import Direction
 from attentiond.interaction.look import Look
 from attentiond.messages.conversation import Turn
 from attentiond.messages.intentions import Focus, Kind
@@ -12,7 +14,9 @@ from attentiond.messages.memories import Person, WorkingMemory
 from attentiond.messages.movements import Gaze
 from attentiond.motion.selection import focus_on
 
-AWAITS_S = 2.0
+AWAITS_S = 2.5
+LINGERS_S = 0.8
+"""On somebody who has finished. Then anybody may speak, so the robot takes in all who are there."""
 SHARES_S = (2.0, 3.5)
 """On each listener, while the robot speaks."""
 SOUGHT_ASIDE_M = 1.3
@@ -25,6 +29,7 @@ class Conversing:
         self._config = config
         self._random = random.Random(0)
         self._seeking: Look | None = None
+        self._middle: Focus | None = None
         self._sought_t = -math.inf
         self._addressed_t: dict[int, float] = {}
         self._listener: tuple[int, float] | None = None
@@ -45,7 +50,14 @@ class Conversing:
             return focus_on(speaker, t, "speaks")
         if following:
             return focus_on(following, t, "is expected to answer")
-        return self._seek(turn, speaker, memory, gaze) or focus_on(speaker, t, "has just spoken")
+        if focus := self._seek(turn, speaker, memory, gaze):
+            return focus
+        if len(memory.people) == 1 or t - turn.t < LINGERS_S:
+            self._middle = None
+            return focus_on(speaker, t, "has just spoken")
+        middle = Direction.of(np.sum([person.course.direction.vector() for person in memory.people], axis=0))
+        self._middle = self._middle or Focus(Kind.PLACE, middle, None, "waiting for somebody to speak")
+        return self._middle
 
     def _address(self, memory: WorkingMemory) -> Focus | None:
         """First whoever spoke last, and then whoever has waited longest."""
@@ -66,8 +78,6 @@ class Conversing:
         if due and turn.addressee in ("left", "right") and self._config.social.find_addressee:
             aside_deg = math.degrees(math.atan2(SOUGHT_ASIDE_M, speaker.rough_distance_m))
             there = speaker.course.direction.moved(aside_deg if turn.addressee == "left" else -aside_deg, 0.0)
-            pan = self._config.head.pan
-            there = Direction(clamp(there.azimuth_deg, pan.min_deg, pan.max_deg), there.elevation_deg)
             focus = Focus(Kind.PLACE, there, None, f"looking for whoever person {speaker.id} spoke to")
             self._seeking, self._sought_t = Look(focus, memory.t), memory.t
         return self._seeking.focus if self._seeking and self._seeking.held_s(memory, gaze) < SEEKS_S else None

@@ -24,6 +24,9 @@ ALREADY_THERE_S = 1.5
 
 MUTUAL_GAZE_S, AVERTS_S = (5.0, 7.0), 0.7
 """A listener looks away for about one second in seven, the turn of the head included."""
+SPEAKER_AVERTS_S = 1.7
+LATER_BY_S = {"robot": -3.0, "open": 0.0, "theirs": 5.0}
+"""A speaker looks away for two seconds in five. A listening robot puts it off, since its motors hide the words."""
 AVERT_ASIDE_DEG, AVERT_DOWN_DEG = (7.0, 11.0), 4.0
 """Little enough to keep the partner in view."""
 HANDS_BELOW_FACE_M = 0.6
@@ -120,6 +123,7 @@ class Manners:
         self._aside = None
         if not isinstance(partner, Person):
             return goal
+        talk = memory.turn.state if memory.turn else "open"
         if self._gazed_at != partner.id or partner.course.speed_deg_s > STILL_DEG_S:
             self._gazed_at, self._avert_t = partner.id, t + self._random.uniform(*MUTUAL_GAZE_S)
         if self.mode == "glance_and_return" and (newcomer := self._newcomer(memory, partner.id)):
@@ -127,12 +131,12 @@ class Manners:
             self._aside = Look(focus_on(newcomer, t, "has just come in"), t), GLANCE_S
         elif self.mode == "glance_and_return" and t >= self._hands_t and (hands := self._hidden_hands(partner, memory)):
             self._aside, self._hands_t = (Look(hands, t), HANDS_S), t + HANDS_EVERY_S
-        elif t >= self._avert_t and self._config.social.avert_gaze:
+        elif t >= self._avert_t + LATER_BY_S[talk] and self._config.social.avert_gaze:
             aside_deg = self._random.choice((-1, 1)) * self._random.uniform(*AVERT_ASIDE_DEG)
             away = partner.course.direction.moved(aside_deg, -AVERT_DOWN_DEG)
             self._aside = (
                 Look(Focus(Kind.PLACE, away, None, f"averting the gaze from person {partner.id}"), t),
-                AVERTS_S,
+                SPEAKER_AVERTS_S if talk == "robot" else AVERTS_S,
             )
         return replace(goal, focus=self._aside[0].focus) if self._aside else goal
 

@@ -54,11 +54,11 @@ class Voice:
     end_t: float
     """When it last sounded."""
     silence_s: float
-    """Since then, or since the robot's motors were last loud enough to hide it."""
+    """Since then, or since the robot's motors were last loud enough to hide it. 0 until it is sure."""
     drowned: bool
     """Whether the motors have just been so loud that one of the directions may be theirs."""
     azimuths_deg: tuple[float, ...]
-    """Of the sources heard since it began, strongest first."""
+    """Of the last quarter of a second, strongest first. They are not smoothed, since speakers change quickly."""
     envelope: tuple[tuple[float, float], ...]
     """Times and levels in dB, since the message before."""
     finality: float

@@ -20,6 +20,8 @@ PLAYBACK_SPEEDS = (0.72, 1.05)
 STEP, SYLLABLE_STEPS, LONGEST_STOP_STEPS = AUDIO_RATE_HZ // 40, 8, 5
 AUDIBLE_SHARE = 0.05
 BREAKS_AT = (0.45, 0.7)
+FINAL_S, FINAL_SEMITONES, FINAL_DB = 0.6, 4.0, 6.0
+"""About what the sentences of the GRID corpus show."""
 
 
 def noise(rng: np.random.Generator, count: int, low_hz: float, high_hz: float) -> Array:
@@ -49,8 +51,18 @@ def phrase(rng: np.random.Generator, speed: float, finished: bool) -> Array:
         middle = round(rng.uniform(*BREAKS_AT) * len(steps))
         steps = steps[: middle + int(levels[steps[middle : middle + SYLLABLE_STEPS]].argmin()) + 1]
     piece = samples[(STEP * steps[:, None] + np.arange(STEP)).ravel()]
+    piece = _falling(piece) if finished else piece
     faded: Array = piece * np.minimum(np.arange(len(piece))[::-1] / STEP, 1.0)
     return faded
+
+
+def _falling(samples: Array) -> Array:
+    """The synthesiser's sentences end level. Real ones end lower, slower and softer."""
+    glide = np.linspace(0.0, 1.0, round(FINAL_S * AUDIO_RATE_HZ))
+    steps = 2 ** (-FINAL_SEMITONES * glide / 12)
+    places = len(samples) - 1 - np.cumsum(steps[::-1])[::-1]
+    ending = np.interp(places, np.arange(len(samples)), samples) * 10 ** (-FINAL_DB * glide / 20)
+    return np.concatenate((samples[: int(places[0])], ending))
 
 
 def loudness(samples: Array) -> tuple[Array, Array]:
