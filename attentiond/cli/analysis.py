@@ -28,6 +28,7 @@ from attentiond.studies.tables import Tables
 from attentiond.topics import Fields, Topics
 from drivers.footage import check_file, read_footage
 from drivers.microphone import sound_file
+from attentiond.messages.control import Ended
 from drivers.soundtrack import kinds_in, read_sound
 from drivers.video_writer import write_mp4
 
@@ -111,6 +112,7 @@ class Analysis:
                 if isinstance(reading, Frame):
                     frames, frame_t, shown_s = frames + 1, reading.t, reading.t - frame_t
             duration_s, length_s = round(runner.now, 3), round(max(runner.now, frame_t + shown_s), 3)
+            runner.post(Ended(runner.now), runner.now + DRAIN_S / 2)
             runner.run_until(runner.now + DRAIN_S)
             if isinstance(topics, ObserverTopics):
                 record(topics.end())

@@ -7,14 +7,14 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from attentiond.conversation.floor import Floor, Party, Spell
+from attentiond.conversation.floor import ROBOT, Floor, Party, Spell
 from attentiond.conversation.weights import WEIGHTS, dot
 
 DOUBT_S = 0.3
 """So short a look says little, even if it is the only one."""
-FACE_TO_FACE, AT_ONCE_S = 5.0, 0.05
-"""Added for the share of the time that a listener is looked at, however short. It was set in the simulated room: people
-in meetings talk to their slides, and a robot seldom has a thread of talk to its name."""
+FACES_ROBOT, FACES_PERSON, AT_ONCE_S = 8.0, 2.0, 0.05
+"""Added for the share of the time that a listener is looked at, however short. They were set in the simulated room:
+people in meetings talk to their slides, and a robot seldom has a thread of talk to its name."""
 REPLY_S, THREAD_S = 2.0, 10.0
 
 
@@ -54,7 +54,8 @@ def chances(floor: Floor, spell: Spell, listeners: Mapping[Party, float]) -> dic
     """For each listener, given the log of the chance that they are there at all."""
     odds = {}
     for listener, there in listeners.items():
-        faced = FACE_TO_FACE * spell.looked_s.get(listener, 0.0) / (spell.watched_s + AT_ONCE_S)
+        worth = FACES_ROBOT if listener == ROBOT else FACES_PERSON
+        faced = worth * spell.looked_s.get(listener, 0.0) / (spell.watched_s + AT_ONCE_S)
         odds[listener] = math.exp(there + faced + dot(WEIGHTS["addressee"], cues(floor, spell, listener)))
     total = sum(odds.values())
     return {listener: each / total for listener, each in odds.items()}
