@@ -8,8 +8,8 @@ from typing import Any
 from attentiond.base import BaseAxes
 from attentiond.geometry import Box, Direction, wrap_deg
 from attentiond.messages.control import Health
-from attentiond.messages.directing import DirectingNews
 from attentiond.messages.conversation import Mention, Turn, Utterance
+from attentiond.messages.directing import DirectingNews
 from attentiond.messages.intentions import JointAttention, SearchNews, Surprise
 from attentiond.messages.lessons import Attempt, Emissions, Lesson
 from attentiond.messages.memories import Attention, Person, Presence, Referent, Thing, WorkingMemory

@@ -18,6 +18,7 @@ from actors.offline import OfflineRunner
 from attentiond.config import Config
 from attentiond.devices import Audio, Frame
 from attentiond.heatmap import Heatmap
+from attentiond.messages.control import Ended
 from attentiond.messages.movements import Fixation
 from attentiond.observing.topics import ObserverTopics
 from attentiond.studies import results
@@ -28,7 +29,6 @@ from attentiond.studies.tables import Tables
 from attentiond.topics import Fields, Topics
 from drivers.footage import check_file, read_footage
 from drivers.microphone import sound_file
-from attentiond.messages.control import Ended
 from drivers.soundtrack import kinds_in, read_sound
 from drivers.video_writer import write_mp4
 

@@ -110,7 +110,7 @@ def sim(
 ) -> None:
     """Score the daemon in the simulated room.
 
-    The scenarios are free-view, walk-by, sudden-motion, startle, show-object, gaze-follow, pointing,
+    The scenarios are free-view, walk-by, sudden-motion, startle, conversation, show-object, gaze-follow, pointing,
     robot-initiates, state-machine, eye-contact, detection, poster, crowd, learn-gaze, learn-gaze-control,
     learn-partner, recover-partner, nod-along and tag.
     """

@@ -20,7 +20,7 @@ from attentiond.rhythm.oscillators import Entrainer
 
 MOUTH_BAND = slice(*np.searchsorted(FREQUENCIES_HZ, (500, 3000)))
 """The formants that rise and fall with the opening of the mouth."""
-SOUNDS_WITHIN_DB, ENVELOPE_RANGE_DB = 22.0, 30.0
+SOUNDS_WITHIN_DB, ENVELOPE_RANGE_DB = 26.0, 30.0
 """Under the voice's recent peak. What is fainter than the first is the room's echo."""
 PEAK_FADES_DB_S = 8.0
 DETECTOR_LAG_S = 0.25

@@ -1,7 +1,7 @@
 """An observer has no partner and no deadline, so everybody's face and body get what a robot gives its partner."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from attentiond.arrays import Array
 from attentiond.faces.track import Track
@@ -22,7 +22,7 @@ class EvenFaceTracker(FaceTracker):
     def _affords(self, ms: float) -> bool:
         return True
 
-    def _due(self, frame: Frame, motion: Array, partner: int | None) -> list[Track]:
+    def _due(self, frame: Frame, motion: Array, partner: int | None, lips: Collection[int]) -> list[Track]:
         return [track for track in self._expected if frame.t + frame.dt - track.tried_t > LATENESS / PARTNER_HZ]
 
 

@@ -38,7 +38,7 @@ FINISHED_AT_END, FINISHED_AT_PAUSE = 0.8, 0.25
 GAZE_CUE_CHANCE, GAZE_CUES_S = 0.7, (0.3, 0.8)
 AVERTS_CHANCE, AVERTS_S = 0.8, (0.2, 0.5)
 TURNS_TO_LISTENER_S = (0.1, 0.5)
-GLANCE_CHANCE, GLANCES_S = 0.2, (0.7, 1.4)
+GLANCE_CHANCE, GLANCES_S = 0.28, (0.7, 1.4)
 """Of a look at a thing as each phrase begins. With the looks away, that makes 30% of the speaking time."""
 
 
