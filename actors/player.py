@@ -8,11 +8,14 @@ import trio
 
 from actors.bus import Bus
 from actors.dashboard.feed import Feed, Sight
-from actors.dashboard.live import FRAMES_KEPT
+from actors.dashboard.live import FRAMES_KEPT, STALE_TURN_DEG
 from attentiond.commands import COMMANDS, Command, State, Status
 from attentiond.errors import AttentiondError
+from attentiond.geometry import View
+from attentiond.memory.sketch import Sketch
 from attentiond.messages.control import Health
 from attentiond.recordings.channels import CameraView, Picture
+from attentiond.recordings.panels import Map, Moving, Patch, Patches, Shares
 from attentiond.recordings.reader import Entry, Recording
 
 MOVES_MOTORS = "gaze"
@@ -26,6 +29,10 @@ class Player:
         self._recording, self._bus, self._feed, self._with_gaze = recording, bus, feed, with_gaze
         self._camera = recording.config().camera
         self._pictures: deque[Entry] = deque(maxlen=FRAMES_KEPT)
+        self._sketch: Sketch | None = None
+        self._moving: Entry | None = None
+        self._patches: tuple[Patch, ...] = ()
+        self._segmented: View | None = None
         bus.handlers |= {kind: _refuse for kind in COMMANDS.values() if kind not in (State, Status)}
 
     def health(self) -> Health:
@@ -54,12 +61,29 @@ class Player:
                 self._bus.publish(entry.channel, message)
         elif entry.channel == Picture.NAME:
             self._pictures.append(entry)
+        elif entry.channel == Shares.NAME:
+            self._feed.publish("weights", entry.content(Shares).model_dump())
+        elif entry.channel == Map.NAME:
+            self._sketch = entry.content(Map).sketch()
+        elif entry.channel == Moving.NAME:
+            self._moving = entry
+        elif entry.channel == Patches.NAME:
+            self._patches, self._segmented = entry.content(Patches).patches, None
         elif entry.channel == CameraView.NAME and self._feed.watched:
-            # The marks belong on the frame that they came from.
-            taken = (each for each in self._pictures if abs(each.t - entry.t) < SAME_FRAME_S)
-            image = next((each.content(Picture).image() for each in taken), None)
-            if image is not None or not self._pictures:
-                self._feed.show(Sight(entry.t, entry.content(CameraView).view(self._camera), image))
+            self._show_frame(entry.t, entry.content(CameraView).view(self._camera))
+
+    def _show_frame(self, t: float, view: View) -> None:
+        self._segmented = self._segmented or view
+        if view.turn_from(self._segmented) > STALE_TURN_DEG:
+            self._patches = ()
+        # The marks belong on the frame that they came from, which the recorder may have left out.
+        picture = next((each for each in self._pictures if abs(each.t - t) < SAME_FRAME_S), None)
+        if picture or not self._pictures:
+            image = picture.content(Picture).image() if picture else None
+            moving = (
+                self._moving.content(Moving).moving() if self._moving and self._moving.t > t - SAME_FRAME_S else None
+            )
+            self._feed.show(Sight(t, view, image, self._sketch, self._patches, moving))
 
 
 def _refuse(command: Command) -> NoReturn:

@@ -11,8 +11,10 @@ from attentiond.base import BaseHistory
 from attentiond.config import Config
 from attentiond.devices import Audio, Clock, Frame
 from attentiond.messages.control import Request
+from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.memories import WorkingMemory
 from attentiond.messages.movements import Gaze
+from attentiond.messages.percepts import Motion, Percept
 from attentiond.recordings.writer import Plan, RecordingWriter
 from attentiond.topics import Fields
 
@@ -21,7 +23,7 @@ WAKE_EVERY_S = 0.1
 FLUSH_EVERY_S = 0.35
 """With a wake and the pictures that may wait, this is what a kill can lose."""
 MAX_WAITING = 2048
-"""About eight seconds of messages."""
+"""About five seconds of messages."""
 MAX_PICTURES, MAX_PICTURE_BYTES = 16, 64 * 2**20
 """That may wait. So on a slow machine pictures are left out, and the rest is not held up by them."""
 STALLED_AFTER_S = 1.0
@@ -38,12 +40,13 @@ class Recorder:
         self._writer, self._clock = RecordingWriter(plan, config), clock
         self.path = self._writer.path
         self.dropped = 0
-        wanted = {Gaze: config.head.driver != "none", Frame: plan.pictures, Audio: plan.sound}
-        self._kinds = {WorkingMemory, BaseHistory, Request, *(kind for kind in wanted if wanted[kind])}
+        wanted = {Gaze: config.head.driver != "none", Frame: plan.pictures, Motion: plan.pictures, Audio: plan.sound}
+        self._kinds = {WorkingMemory, Percept, AttentionalSet, BaseHistory, Request, *filter(wanted.get, wanted)}
         self._waiting: deque[tuple[float, object]] = deque()
         self._pictures_put = self._pictures_written = 0
         """Each is counted by one thread."""
-        self._dropped_t = -math.inf
+        self._left_out = -math.inf, ""
+        """When it last happened, and why."""
         self._failure: str | None = None
         self._ending = threading.Event()
         self._thread = threading.Thread(target=self._work, name="recorder", daemon=True)
@@ -59,8 +62,9 @@ class Recorder:
     def faults(self) -> tuple[str, ...]:
         if self._failure:
             return (self._failure,)
-        if self._clock() - self._dropped_t < FAULT_SHOWN_S:
-            return ("the recorder does not keep up, and leaves messages out",)
+        left_out_t, why = self._left_out
+        if self._clock() - left_out_t < FAULT_SHOWN_S:
+            return (why,)
         if self._clock() - self._oldest_t() > STALLED_AFTER_S:
             return ("the recording is more than a second behind",)
         return ()
@@ -91,7 +95,11 @@ class Recorder:
         if room:
             self._waiting.append((now, message))
         else:
-            self.dropped, self._dropped_t = self.dropped + 1, now
+            self._leave_out("the recorder does not keep up, and leaves messages out")
+
+    def _leave_out(self, fault: str) -> None:
+        self.dropped += 1
+        self._left_out = self._clock(), fault
 
     def _work(self) -> None:
         try:
@@ -109,11 +117,19 @@ class Recorder:
             ending = self._ending.wait(WAKE_EVERY_S)
             while self._waiting:
                 now, message = self._waiting.popleft()
-                if isinstance(message, tuple):
-                    self._writer.publish(message[0], message[1], now)
-                else:
-                    self._writer.hear(message, now)
+                self._write(message, now)
                 self._pictures_written += isinstance(message, Frame)
                 if now - flushed_t >= FLUSH_EVERY_S:
                     flushed_t = now
                     self._writer.flush()
+
+    def _write(self, message: object, now: float) -> None:
+        try:
+            if isinstance(message, tuple):
+                self._writer.publish(message[0], message[1], now)
+            else:
+                self._writer.hear(message, now)
+        except OSError:
+            raise
+        except Exception as error:  # what follows an odd message is what people will want to see
+            self._leave_out(f"the recorder failed on a message with {type(error).__name__}, and left it out")

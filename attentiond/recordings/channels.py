@@ -2,7 +2,7 @@
 
 import base64
 from dataclasses import replace
-from typing import ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import cv2
 import numpy as np
@@ -24,6 +24,12 @@ JPEG_QUALITY = 90
 FULL_SCALE = 2**15
 
 Triple = tuple[float, float, float]
+Base64 = Annotated[str, Field(json_schema_extra={"contentEncoding": "base64"}, repr=False)]
+
+
+def text_of(data: bytes) -> str:
+    """pydantic's own base64 is the one for URLs, which Foxglove does not read."""
+    return base64.b64encode(data).decode()
 
 
 class Channel(Shape, extra="ignore"):
@@ -41,12 +47,12 @@ class Media(Channel):
 
     timestamp: Time
     """Of the capture."""
-    data: str = Field(json_schema_extra={"contentEncoding": "base64"}, repr=False)
+    data: Base64
 
     @staticmethod
     def packed(unix_ns: int, data: bytes) -> dict[str, object]:
         sec, nsec = divmod(unix_ns, NS_PER_S)
-        return {"timestamp": Time(sec=sec, nsec=nsec), "data": base64.b64encode(data).decode()}
+        return {"timestamp": Time(sec=sec, nsec=nsec), "data": text_of(data)}
 
 
 class Picture(Media):

@@ -115,7 +115,7 @@ class Recording:
                     else:
                         yield from breakup_chunk(record, validate_crc=True)
             except UNREADABLE as error:
-                if file.read(1):
+                if any(block.strip(b"\0") for block in iter(lambda: file.read(2**16), b"")):  # a power cut leaves zeros
                     where = f"{self.path} is damaged after {self.duration_s:.1f} s"
                     raise AttentiondError(f"{where}: 'mcap recover' may save the rest") from error
                 self.cut_off = True

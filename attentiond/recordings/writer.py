@@ -1,6 +1,7 @@
 """Writes a recording, in small chunks that can each be read without the rest."""
 
 import json
+import math
 import os
 import re
 import time
@@ -17,10 +18,13 @@ from attentiond.base import BaseHistory
 from attentiond.config import Config
 from attentiond.devices import Audio, Frame
 from attentiond.errors import AttentiondError
+from attentiond.memory.sketch import sketch_of
 from attentiond.messages.control import Request
+from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.memories import WorkingMemory
 from attentiond.messages.movements import Gaze
-from attentiond.recordings import channels
+from attentiond.messages.percepts import Motion, Percept
+from attentiond.recordings import channels, panels
 from attentiond.recordings.channels import FORMAT, METADATA, NS_PER_S, Channel
 from attentiond.recordings.configs import recorded_sections
 from attentiond.recordings.orders import order_of
@@ -28,6 +32,19 @@ from attentiond.recordings.reader import is_mcap
 from attentiond.schemas import TOPIC_TYPES
 from attentiond.schemas.shapes import Shape, schema_of
 from attentiond.topics import Fields
+
+KINDS: tuple[type[Channel], ...] = (
+    channels.Picture,
+    channels.SoundBlock,
+    channels.CameraView,
+    channels.HeadReading,
+    channels.BaseReading,
+    channels.Order,
+    panels.Patches,
+    panels.Moving,
+    panels.Shares,
+    panels.Map,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,11 +77,10 @@ class RecordingWriter:
         self.path = plan.target()
         self._start_ns = time.time_ns()
         self._memory: WorkingMemory | None = None
+        self._pictures, self._mapped_t = plan.pictures, -math.inf
         self._channels: dict[str, int] = {}
         # Described now, since that holds the GIL for longer than the running loop can spare it.
-        kinds: list[type[Channel]] = [channels.CameraView, channels.HeadReading, channels.BaseReading, channels.Order]
-        kinds += [channels.Picture] * plan.pictures + [channels.SoundBlock] * plan.sound
-        described: list[tuple[str, str, type[Shape]]] = [(kind.NAME, kind.SCHEMA, kind) for kind in kinds]
+        described: list[tuple[str, str, type[Shape]]] = [(kind.NAME, kind.SCHEMA, kind) for kind in KINDS]
         described += [(topic, f"attentiond.{kind.__name__}", kind) for topic, kind in TOPIC_TYPES.items()]
         self._schemas = {name: (title, to_json(schema_of(kind) | {"title": title})) for name, title, kind in described}
         about = {"format": FORMAT, "version": version("attentiond"), "start_unix_ns": self._start_ns}
@@ -108,9 +124,18 @@ class RecordingWriter:
                 add(channels.BaseReading.of(message), message.times[-1])
             case WorkingMemory(t=t):
                 self._memory = message
+                if t - self._mapped_t >= panels.MAP_EVERY_S:
+                    self._mapped_t = t
+                    add(panels.Map.of(sketch_of(message)), t)
                 add(channels.CameraView.of(t, message.view), t)
             case Request():
                 add(order_of(message.command, self._memory), now)
+            case Percept(t=t, proto_objects=found) if found is not None:
+                add(panels.Patches.of(found), t)
+            case Motion(t=t, moving=moving) if moving is not None and self._pictures:
+                add(panels.Moving.of(moving), t)
+            case AttentionalSet():
+                add(panels.Shares.of(message), now)
 
     def flush(self) -> None:
         """What has been added so far will outlive the process."""
