@@ -3,7 +3,7 @@
 The daemon itself builds plain maps, which costs less. The tests hold those maps to these types.
 """
 
-from attentiond.schemas import attending, social
+from attentiond.schemas import attending, learning, social
 from attentiond.schemas.shapes import Message
 
 TOPIC_TYPES: dict[str, type[Message]] = {
@@ -16,6 +16,9 @@ TOPIC_TYPES: dict[str, type[Message]] = {
     "utterance": social.Utterance,
     "turn": social.Turn,
     "joint_attention": social.JointAttention,
+    "emissions": learning.Emissions,
+    "attempt": learning.Attempt,
+    "lesson": learning.Lesson,
     "surprise": attending.Surprise,
     "search": attending.Search,
     "directing": social.Directing,

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from attentiond.interaction.tables import Emission, State
+from attentiond.messages.directing import Behaviour, Progress
 from attentiond.messages.intentions import Situation
 from attentiond.messages.memories import Engagement
 from attentiond.messages.rhythms import Movement
@@ -13,10 +14,8 @@ Addressee = Literal["robot", "left", "right", "group", "unknown"]
 
 
 class Target(Shape):
-    """When nothing matches, it is a `place` with no name and a confidence of 0, in the likeliest direction."""
-
     kind: Literal["robot", "person", "object", "place"]
-    """What it is."""
+    """When nothing matches, a `place` with no name and a confidence of 0, in the likeliest direction along the ray."""
     id: int | None
     """Of a person or an object."""
     name: str | None
@@ -155,9 +154,9 @@ class Turn(Message):
 
 
 class Directing(Message):
-    """At each step of a `direct_attention`."""
+    """At each step of a [`direct_attention`](human-attention.md#direct_attention)."""
 
-    event: Literal["started", "trying", "succeeded", "timed_out", "person_left", "cancelled"]
+    event: Progress
     """What has happened."""
     person: int
     """Whose attention is directed."""
@@ -165,7 +164,7 @@ class Directing(Message):
     """The id of what they are to look at, if it has one."""
     attempts: int
     """How many turns of the head toward the target have been begun."""
-    behaviour: Literal["wait_for_eye_contact", "look", "alternate", "hold"] | None
+    behaviour: Behaviour | None
     """What the robot tries."""
     chance: float | None
     """While trying, that the behaviour will work. On success, that they really look there."""
