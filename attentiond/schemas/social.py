@@ -3,6 +3,7 @@
 from typing import Literal
 
 from attentiond.interaction.tables import Emission, State
+from attentiond.messages.conversation import Addressee
 from attentiond.messages.directing import Behaviour, Progress
 from attentiond.messages.intentions import Situation
 from attentiond.messages.memories import Engagement
@@ -10,7 +11,6 @@ from attentiond.messages.rhythms import Movement
 from attentiond.schemas.shapes import Box, Directed, Message, Shape
 
 Cue = Literal["gaze", "pointing", "showing"]
-Addressee = Literal["robot", "left", "right", "group", "unknown"]
 
 
 class Target(Shape):
@@ -60,7 +60,7 @@ class Person(Directed):
     showing: Target | None
     """What they hold up."""
     speaking: bool | None
-    """Nil when it cannot be told."""
+    """Nil with no microphone, while the robot speaks, and while a voice can be neither placed nor seen."""
     engagement: Engagement
     """How they stand toward the robot."""
     engagement_level: float
@@ -110,7 +110,7 @@ class Referent(Target):
 
 
 class Utterance(Message):
-    """While somebody speaks, and a last time when they have ended."""
+    """While somebody speaks, and a last time when they have ended. See [conversation](conversation.md#utterance)."""
 
     id: int
     """The same for one turn's speech, with its pauses."""
@@ -119,15 +119,15 @@ class Utterance(Message):
     end_t: float
     """When it was last heard."""
     speaker: int | None
-    """A person's id. Nil for a voice that is nobody's in view."""
+    """A person's id. Nil for a voice with no face."""
     azimuth_deg: float | None
-    """Of the speaker."""
+    """Of the voice."""
     addressee: Addressee
     """Left and right are of the speaker, as the robot sees them."""
     addressee_id: int | None
-    """The person who is spoken to."""
+    """Nil unless it is a known person."""
     referents: list[Referent]
-    """What was pointed at, shown or looked at meanwhile."""
+    """Up to three things that were pointed at, shown or looked at meanwhile, likeliest first."""
     confidence: float
     """In the addressee, from 0 to 1."""
     final: bool
@@ -135,12 +135,12 @@ class Utterance(Message):
 
 
 class Turn(Message):
-    """On change."""
+    """On change. See [conversation](conversation.md#turn)."""
 
     state: Literal["theirs", "open", "robot"]
-    """Who has the floor."""
+    """Who has the floor. `theirs` includes pauses, and `robot` lasts while `robot_speaking` holds."""
     may_speak: bool
-    """Whether the robot may speak now."""
+    """True when a turn for the robot or the group has ended, and after 2 s in which nobody spoke."""
     reason: str
     """In words. The wording may change."""
     utterance: int | None

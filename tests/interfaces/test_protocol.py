@@ -30,6 +30,7 @@ def fields_in(schema):
 
 
 def test_the_reference_is_up_to_date():
+    assert TOPIC_TYPES.keys() == set(TOPICS)
     page = PAGE.read_text(encoding="utf-8")
     assert page == with_reference(page), "run: python -m attentiond.schemas.reference docs/protocol.md"
 
