@@ -68,10 +68,13 @@ class Bus:
             self._wait.cancel()
         for topic, fields in self._topics.of(message):
             fields |= {"t_unix": time.time() - clock() + fields["t"], "run_id": self._run_id}
-            self._publish(topic.encode(), msgpack.packb(fields))
-            self._newest[topic] = fields
-            for tap in self.taps:
-                tap(topic, fields)
+            self.publish(topic, fields)
+
+    def publish(self, topic: str, fields: Fields) -> None:
+        self._send(topic.encode(), msgpack.packb(fields))
+        self._newest[topic] = fields
+        for tap in self.taps:
+            tap(topic, fields)
 
     async def serve(self, post: Listener, health: Callable[[], Health]) -> None:
         """ZeroMQ takes one command from each connection in turn, so no client's backlog delays another's `stop`."""
@@ -86,7 +89,7 @@ class Bus:
                     await trio.lowlevel.checkpoint()
             await trio.sleep(PAUSE_S)
 
-    def _publish(self, topic: bytes, payload: bytes) -> None:
+    def _send(self, topic: bytes, payload: bytes) -> None:
         try:
             self._publisher.send(topic, zmq.SNDMORE | zmq.NOBLOCK)
         except zmq.Again:

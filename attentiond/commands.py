@@ -32,22 +32,28 @@ class Command(Table):
 
 
 class Status(Command):
-    """How healthy the daemon is."""
+    """Replies with the fields of `health`, and `run_id`."""
 
 
 class State(Command):
-    """The newest message of every topic."""
+    """Replies with `topics`: the newest message of each."""
 
 
 class LookAt(Command):
-    """Hold the gaze on a direction, a position, a person or object by id, or a named thing."""
+    """Hold the gaze on one of: a direction, a position, an id or a name. No surprise interrupts."""
 
     azimuth_deg: Azimuth | None = None
+    """Give either angle, or both."""
     elevation_deg: Elevation | None = None
+    """Positive up."""
     position_m: Position | None = None
+    """In the base frame."""
     id: Integer | None = None
+    """Of a person or an object, which is then followed."""
     name: Name | None = None
+    """From a `label`, or of a region."""
     hold_s: Seconds = 3.0
+    """How long the gaze stays there."""
 
     @model_validator(mode="after")
     def _one_target(self) -> Self:
@@ -60,11 +66,14 @@ class LookAt(Command):
 
 
 class DirectAttention(LookAt):
-    """Bring a person's attention to a target, which is given as for `look_at`, and then hold the gaze on it."""
+    """[Bring a person's attention](human-attention.md#direct_attention) to a target, given as for `look_at`."""
 
     person: Integer | None = None
+    """Whose attention. By default the partner's, or else that of whoever attends most to the robot."""
     timeout_s: Seconds = 15.0
+    """When to give up."""
     hold_s: Seconds = 1.0
+    """How long the gaze then stays on the target."""
 
 
 class Release(Command):
@@ -75,21 +84,30 @@ class Search(Command):
     """Look for a thing of some colour, and hold the gaze on it."""
 
     color: ColorName
+    """A [colour](configuration.md#weights)."""
     timeout_s: Seconds = 10.0
+    """When to give up."""
     hold_s: Seconds = 3.0
+    """How long the gaze stays on what is found."""
 
 
 class SetWeights(Weights, Command):
-    """Change the weights and valences that are given, and leave the others."""
+    """Change the [weights](configuration.md#weights) and valences that are given.
+
+    The others stay as they are: the defaults here are those of the config.
+    """
 
     valences: Valences = Field(default_factory=Valences)
+    """How much a surprise of each kind matters."""
 
 
 class SetMode(Command):
-    """Choose the robot's manners."""
+    """Choose the robot's manners. It also does what `release` does."""
 
     mode: Mode
+    """See [modes](joint-attention.md#modes)."""
     id: Integer | None = None
+    """The person to `follow`."""
 
     @model_validator(mode="after")
     def _id_for_follow(self) -> Self:
@@ -99,11 +117,14 @@ class SetMode(Command):
 
 
 class SetLabel(Command):
-    """Name a person or an object by id, or whatever is in a box of the newest picture."""
+    """Name a person or an object, by `id` or by `box`. Names last for the run; at most 64."""
 
     name: Name
+    """Up to 100 characters."""
     id: Integer | None = None
+    """Of the person or the object."""
     box: PixelBox | None = None
+    """In the newest picture. One that holds neither becomes a named region."""
 
     @model_validator(mode="after")
     def _one_target(self) -> Self:
@@ -113,43 +134,57 @@ class SetLabel(Command):
 
 
 class RobotSpeaking(Stamped, Command):
-    """Say that the robot's own voice sounds for this long, or has stopped. It expires, so no client can deafen it."""
+    """Keep the robot from [hearing its own voice](hearing.md#topics-and-commands).
+
+    It expires, so that no client can deafen the robot.
+    """
 
     speaking: StrictBool = True
+    """False when it has stopped."""
     hold_s: Annotated[Number, Field(gt=0, le=60)] = 5.0
+    """How long its voice sounds."""
 
 
 class ReportHeadPose(Stamped, Command):
-    """Where the head that a client moves really points."""
+    """Say where a [head that a client moves](other-robots.md#a-head) really points."""
 
     pan_deg: Azimuth
+    """Positive to the left."""
     tilt_deg: Elevation | None = None
+    """Positive up."""
 
 
 class ReportBasePose(Stamped, Command):
-    """How the base stands, in any frame that is fixed to the room."""
+    """Say how the [base](other-robots.md#a-base-that-moves) stands, in any frame that is fixed to the room."""
 
     yaw_deg: Odometer
+    """Positive to the left."""
     position_m: Annotated[tuple[Odometer, ...], Field(min_length=2, max_length=3)] | None = None
+    """x and y, and perhaps z."""
 
 
 class PushFrame(Stamped, Command):
-    """A JPEG or a PNG, or raw BGR of this width and height."""
+    """[Push a picture](other-robots.md#pushed-frames)."""
 
     image: Annotated[bytes, Field(strict=True, repr=False)]
+    """A JPEG, a PNG, or raw BGR."""
     width: Annotated[Integer, Field(gt=0)] | None = None
+    """For raw BGR."""
     height: Annotated[Integer, Field(gt=0)] | None = None
+    """For raw BGR."""
 
 
 class Reward(Command):
-    """Tell a robot that is learning to follow gaze how its newest attempt went."""
+    """Tell a robot that is [learning to follow gaze](learning.md#on-a-robot) how its newest attempt went."""
 
     size: Annotated[Literal["large", "small", "none"], AnyCase]
+    """Large for the thing that was meant, small for any other, none for coming back with nothing."""
     attempt: Integer | None = None
+    """If given, it must be the newest one's id."""
 
 
 class Stop(Command):
-    """Halt the head until `resume`."""
+    """Brake the head, and keep it still until `resume`."""
 
 
 class Resume(Command):

@@ -72,22 +72,34 @@ class Weights(Table):
     """How much each feature counts toward saliency. Only the ratios matter."""
 
     color_contrast: Weight = 1.0
+    """Difference in colour from the surround."""
     intensity: Weight = 0.5
+    """Difference in lightness."""
     color_bias: Weight = 1.0
+    """Likeness to `bias_color`."""
     orientation: Weight = 0.5
+    """Edges that run another way than those around them."""
     motion: Weight = 2.0
+    """What moves, once the head's own motion is taken out."""
     faces: Weight = 6.0
+    """At 0, the robot does not engage people either."""
     sound: Weight = 3.0
+    """What is heard."""
     bias_color: ColorName = "red"
+    """A colour's name, or `#rrggbb`."""
 
 
 class Valences(Table):
     """How much a surprise of each kind matters. At 0 it never interrupts."""
 
     motion: Weight = 1.0
+    """Sudden motion."""
     gesture: Weight = 0.3
+    """Motion within reach of a known person."""
     sound: Weight = 1.0
+    """A sudden loud sound."""
     voice: Weight = 1.0
+    """A voice from out of view."""
 
 
 class SocialConfig(Table):
@@ -167,10 +179,12 @@ class Config(Table):
 
 def load_config(path: Path | None = None, settings: Iterable[str] = (), defaults: Iterable[str] = ()) -> Config:
     """The `section.key=value` settings win over the file, and the file over the defaults."""
-    table = parse_assignments(defaults)
-    if path is not None:
-        table = overlay(table, anchored(_read(path), path.parent, Config))
-    return validate(Config, overlay(table, parse_assignments(settings)), "config")
+    return validate(Config, overlay(parse_assignments(defaults), given_sections(path, settings)), "config")
+
+
+def given_sections(path: Path | None, settings: Iterable[str]) -> dict[str, Any]:
+    """What the file and the settings say, unchecked."""
+    return overlay({} if path is None else anchored(_read(path), path.parent, Config), parse_assignments(settings))
 
 
 def _read(path: Path) -> dict[str, Any]:

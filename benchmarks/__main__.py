@@ -28,6 +28,7 @@ MODULES = (
     "servos",
     "servo-faults",
     "dashboard",
+    "recording",
     "mirror",
     "rigs",
 )

@@ -14,6 +14,7 @@ from attentiond.topics import Topics
 from drivers.sim.camera import SimulatedCamera
 from drivers.sim.sound.microphones import SimulatedMicrophones
 from drivers.sim.world import TICK_S, World
+from tests.conformance import conforming
 
 
 class Room:
@@ -96,6 +97,6 @@ class Room:
             self.world.tick()
 
     def _hear(self, message):
-        self.messages += self._topics.of(message)
+        self.messages += (conforming(topic, fields) for topic, fields in self._topics.of(message))
         if isinstance(message, Reply):
             self._replies.append(message)

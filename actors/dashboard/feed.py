@@ -1,15 +1,17 @@
 """What the page shows and may ask for. A live daemon fills it, or a replay; the server reads it from another thread."""
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
+from typing import Protocol
 
 from attentiond.arrays import Array, Image
 from attentiond.commands import Command
 from attentiond.geometry import View
+from attentiond.memory.sketch import Sketch
 from attentiond.messages.memories import WorkingMemory
-from attentiond.messages.percepts import ProtoObject
+from attentiond.messages.percepts import Features
 from attentiond.topics import Fields
 
 Document = Callable[[], tuple[bytes, str]]
@@ -24,6 +26,16 @@ EVENTS = frozenset(("joint_attention", "turn", "utterance", "presence", "surpris
 MAX_EVENTS = 1000
 
 
+class Featured(Protocol):
+    """A proto-object, or what a recording keeps of one."""
+
+    @property
+    def box(self) -> Sequence[float]: ...
+
+    @property
+    def features(self) -> Features: ...
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Sight:
     """What one frame showed beyond its topics. The page leaves out whatever is missing."""
@@ -31,8 +43,8 @@ class Sight:
     t: float
     view: View
     image: Image | None = None
-    memory: WorkingMemory | None = None
-    proto_objects: tuple[ProtoObject, ...] | None = None
+    memory: WorkingMemory | Sketch | None = None
+    proto_objects: Sequence[Featured] | None = None
     moving: Array | None = None
     t_unix: float | None = None
     """Of the capture, if it is live."""

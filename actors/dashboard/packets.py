@@ -9,17 +9,12 @@ import numpy as np
 from pydantic_core import to_json
 
 from actors.dashboard.feed import Feed, Sight
-from attentiond.arrays import Array
-from attentiond.geometry import Direction
 from attentiond.marks import COLORS, in_base_axes, marks
-from attentiond.memory.grid import CELL_DEG
-from attentiond.memory.occupancy import occupied
-from attentiond.messages.memories import WorkingMemory
+from attentiond.memory.sketch import Sketch, motion_bytes, sketch_of
 from attentiond.topics import Fields
 
 MAX_SIDE_PX = 800
 JPEG_QUALITY = 70
-MOTION_SIZE = 64, 48
 MAP_PERIOD_S = 0.25
 OUTLINE = ((0, 0), (0.5, 0), (1, 0), (1, 0.5), (1, 1), (0.5, 1), (0, 1), (0, 0.5))
 """Round the picture's edge, as shares of it."""
@@ -43,7 +38,7 @@ class Picture:
                 image = cv2.resize(image, [max(round(side / shrink), 1) for side in image.shape[1::-1]])
             parts["jpeg"] = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes()
         if sight.moving is not None:
-            parts["moving"] = _bytes(cv2.resize(sight.moving, MOTION_SIZE, interpolation=cv2.INTER_AREA))
+            parts["moving"] = motion_bytes(sight.moving)
         return fields, parts
 
     @cached_property
@@ -57,12 +52,8 @@ class Picture:
         fields: Fields = {"outline": [view.direction_of(x * view.width, y * view.height) for x, y in OUTLINE]}
         if memory is None:
             return fields, {}
-        layers = memory.map
-        salient = np.sqrt(occupied(layers.occupancy) * layers.saliency)
-        parts = {"saliency": salient, "unseen": layers.unseen, "motion": layers.motion, "sound": np.sqrt(layers.sound)}
-        fields |= {"shape": layers.unseen.shape, **_remembered(memory)}
-        turned = round(memory.view.base.yaw_deg / CELL_DEG)
-        return fields, {name: _bytes(np.roll(layer, -turned, axis=-1)) for name, layer in parts.items()}
+        sketch = memory if isinstance(memory, Sketch) else sketch_of(memory)
+        return fields | {"shape": sketch.shape, "things": sketch.things, "regions": sketch.regions}, sketch.layers
 
 
 class Viewer:
@@ -103,16 +94,3 @@ class Viewer:
         head["parts"] = [(name, len(part)) for name, part in parts.items()]
         text = to_json(head, inf_nan_mode="null", fallback=lambda number: number.item())
         return b"".join((struct.pack(">I", len(text)), text, *parts.values()))
-
-
-def _remembered(memory: WorkingMemory) -> Fields:
-    def place(name: str | None, direction: Direction) -> Fields:
-        return {"name": name, **memory.view.base.from_room(direction)._asdict()}
-
-    things = [{"id": it.id, "color": it.color.name, **place(it.name, it.course.direction)} for it in memory.things]
-    return {"things": things, "regions": [place(each.name, each.center(memory.view)) for each in memory.regions]}
-
-
-def _bytes(layer: Array) -> bytes:
-    """From 0 to 1, as one byte a cell."""
-    return cv2.convertScaleAbs(layer, alpha=255).tobytes()

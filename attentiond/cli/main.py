@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from attentiond.cli.process import exit_on_signals, prepare_process, sparing_stranded_threads
+from attentiond.cli.replay import replay
 from attentiond.errors import AttentiondError
 from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS
 from attentiond.redaction import redacted
@@ -48,9 +49,20 @@ def cli() -> None:
 @click.option("--duration", type=float, callback=seconds, metavar="S", help="Stop after this many seconds.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Which simulated room.")
 @click.option("--wait", is_flag=True, help="Start without a device that is absent, and take it up when it comes.")
+@click.option("--record", type=PATH, metavar="FILE.mcap", help="Record the topics, to a new file or into a folder.")
+@click.option("--record-pictures", "pictures", is_flag=True, help="Record the pictures too. A rerun needs them.")
+@click.option("--record-sound", "sound", is_flag=True, help="Record the microphones too.")
+@click.option("--overwrite", is_flag=True, help="Replace an earlier recording.")
 @configurable
 def run(
-    camera: str | None, duration: float, seed: int, wait: bool, config_file: Path | None, settings: tuple[str, ...]
+    camera: str | None,
+    duration: float,
+    seed: int,
+    wait: bool,
+    record: Path | None,
+    config_file: Path | None,
+    settings: tuple[str, ...],
+    **recording: bool,
 ) -> None:
     """Run the daemon, and log each gaze shift."""
     exit_on_signals(success=True)
@@ -58,7 +70,18 @@ def run(
     from attentiond.config import load_config
 
     chosen = () if camera is None else (f"camera.source={json.dumps(camera, ensure_ascii=False)}",)
-    run_daemon(load_config(config_file, (*settings, *chosen)), duration, seed, wait)
+    plan = None
+    if record:
+        from attentiond.recordings.writer import Plan
+
+        plan = Plan(record, **recording)
+        plan.target()  # so that a bad name is told before any device is opened
+    elif any(recording.values()):
+        raise click.UsageError("--record-pictures, --record-sound and --overwrite need --record FILE.mcap")
+    run_daemon(load_config(config_file, (*settings, *chosen)), duration, seed, wait, plan)
+
+
+cli.add_command(configurable(replay))
 
 
 @cli.command()

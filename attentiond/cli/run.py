@@ -1,13 +1,15 @@
 """`attentiond run`: the live daemon, on a camera or in the simulated room."""
 
 import gc
+import math
 import os
 import signal
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import structlog
 import trio
@@ -25,13 +27,16 @@ from attentiond.cli.reports import take_reports
 from attentiond.config import Config
 from attentiond.devices import Camera, Head, Microphone
 
+if TYPE_CHECKING:
+    from attentiond.recordings.writer import Plan
+
 SWITCH_INTERVAL_S = 0.0005
 """How long a thread may keep the GIL from another. At the default 5 ms, servo ticks come late."""
 
 log = structlog.get_logger()
 
 
-def run_daemon(config: Config, duration_s: float, seed: int, wait: bool = False) -> None:
+def run_daemon(config: Config, duration_s: float, seed: int, wait: bool = False, plan: "Plan | None" = None) -> None:
     with ExitStack() as stack:
         bus = stack.enter_context(Bus(config.bus))
         stack.enter_context(logging_to_stdout(config.log))
@@ -54,9 +59,14 @@ def run_daemon(config: Config, duration_s: float, seed: int, wait: bool = False)
         serve_manager(runner, stack)
         devices.wait_ready()
         page = serve_dashboard(devices, runner, bus, stack)
+        last_steps = []
+        if plan:
+            from attentiond.cli.record import record
+
+            last_steps.append(record(plan, config, runner, bus, stack).close)
         log.info("running", camera=devices.seeing, publish=bus.publish_address, command=bus.command_address, **page)
         stack.callback(log.info, "stopped")
-        drive(runner, duration_s)
+        drive(runner, duration_s, *last_steps)
 
 
 def serve_manager(runner: LiveRunner, stack: ExitStack) -> None:
@@ -79,8 +89,14 @@ def prepared(config: Config, camera: Camera, head: Head | None, microphone: Micr
     return runner
 
 
-def drive(runner: LiveRunner, duration_s: float) -> None:
+def drive(runner: LiveRunner, duration_s: float, *last_steps: Callable[[], None]) -> None:
     """Run until the camera ends, the time is up, or a signal comes."""
+    until_signal(runner.run, duration_s, runner.park, *last_steps)
+
+
+def until_signal(
+    work: Callable[[], Awaitable[None]], duration_s: float = math.inf, *last_steps: Callable[[], None]
+) -> None:
     received: list[int] = []
 
     async def end_on_signal(signals: AsyncIterator[int], scope: trio.CancelScope) -> None:
@@ -91,7 +107,7 @@ def drive(runner: LiveRunner, duration_s: float) -> None:
         with trio.open_signal_receiver(*SIGNALS) as signals, trio.move_on_after(duration_s):
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(end_on_signal, signals, nursery.cancel_scope)
-                await runner.run()
+                await work()
                 nursery.cancel_scope.cancel()
 
     try:
@@ -102,6 +118,7 @@ def drive(runner: LiveRunner, duration_s: float) -> None:
             cause = cause.exceptions[0]
         raise cause from None
     finally:
-        runner.park()  # before the signal's deadline starts, so that only a second signal cuts it short
+        for step in last_steps:  # before the signal's deadline starts, so that only a second signal cuts them short
+            step()
     if received:  # now that the loop has wound down, let the signal take its usual course
         signal.raise_signal(received[0])

@@ -1,4 +1,4 @@
-"""Reads what partners were seen to do out of the daemon's event logs."""
+"""Reads what partners were seen to do out of the daemon's event logs and recordings."""
 
 import io
 import json
@@ -14,6 +14,7 @@ from attentiond.arrays import Array
 from attentiond.errors import AttentiondError
 from attentiond.interaction.tables import Emission
 from attentiond.messages.lessons import Emissions
+from attentiond.recordings.reader import Recording, is_mcap
 
 MAX_LINE_CHARACTERS = 1024 * 1024
 MAX_GAP_S = 1.0
@@ -36,6 +37,9 @@ def messages_in(path: Path, topic: str) -> Iterator[dict[str, Any]]:
     """One topic of a log. This is all that knows how logs are stored."""
     path = path / "events.jsonl" if path.is_dir() else path
     try:
+        if is_mcap(path):
+            yield from Recording(path).messages(topic)
+            return
         with path.open("rb") as raw, io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4])) as text:
             for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS), ""), start=1):
                 try:
