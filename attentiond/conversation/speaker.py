@@ -24,8 +24,10 @@ STAYS = 0.3
 JUDGED_S, BEFORE_S = 2.0, 0.1
 STEP_S, MAX_STEP_S = 0.06, 0.15
 """Changes are taken over about half a syllable."""
-JITTER, JITTER_PX = 0.002, 0.15
-"""Of a still mouth's measured opening: in face widths, and in pixels besides."""
+JITTER, JITTER_PX = 0.004, 0.2
+"""About twice the scatter of a still mouth's measured opening: in face widths, and in pixels besides."""
+TOO_SMALL_PX, LARGE_ENOUGH_PX = 30.0, 60.0
+"""On a small face, lips that seem still may not be."""
 LEVEL_JITTER_DB = 3.0
 LIPS_READ_DEG, LIPS_READ_S, MAX_LIPS_READ = 20.0, 0.6, 4
 
@@ -70,6 +72,10 @@ class Speakers:
         best = max(scores, key=scores.__getitem__, default=None)
         return best if best is not None and scores[best] > 0 else None
 
+    def is_silent(self, voice: Voice, people: Sequence[Person], who: int | None) -> bool:
+        """Whether somebody's lips rule them out, wherever the voice comes from."""
+        return any(person.id == who and self._lips_say(person, voice) < -AT_THE_VOICE for person in people)
+
     def _lips_say(self, person: Person, voice: Voice) -> float:
         since_t = max(voice.start_t - BEFORE_S, voice.t - JUDGED_S)
         lips = [reading for reading in self._lips.get(person.id, ()) if since_t <= reading[0] <= voice.t]
@@ -85,5 +91,7 @@ class Speakers:
         activity = math.log(math.sqrt(moved / len(opens)) / jitter + 1e-3)
         in_time = float(opens @ swells) / math.sqrt((moved + 10 * jitter**2) * (swells @ swells + LEVEL_JITTER_DB**2))
         stillest = min(STILL_LIPS_PER_S * float(steps_s[close].sum()), MOST_STILL)
+        stillest *= clamp((person.face.box.w - TOO_SMALL_PX) / (LARGE_ENOUGH_PX - TOO_SMALL_PX), 0.0, 1.0)
         # Any lips that plainly move may be the speaker's, however ill they keep time.
-        return clamp(3 * activity, -stillest, MOVING_LIPS) + IN_TIME * max(in_time, 0.2 * in_time)
+        timed = IN_TIME * max(in_time, 0.2 * in_time) if activity > 0 else 0.0
+        return clamp(6 * activity, -stillest, MOVING_LIPS) + timed

@@ -22,7 +22,7 @@ LONGEST_S = 30.0
 """A radio never pauses, and its utterances must end all the same."""
 SPEAKING_FOR_S = 0.3
 TAKES_OVER_S = {True: 0.18, False: 0.5}
-DOUBTED_S = {True: 0.4, False: 1.2}
+DOUBTED_S = {True: 0.4, False: 1.5}
 """With a direction and without: how long another speaker must lead, and how long the first guess may yet be wrong."""
 SAME_VOICE_DEG = 20.0
 LAPSE_S = 2.0
@@ -93,25 +93,21 @@ class Conversation:
             yield (said := self._close(self._speech, t))
             yield from self._announce(_turn(said, said.addressee in ("robot", "group"), reason))
 
-    def _follow(self, voice: Voice) -> Iterator[object]:
-        speech, placed = self._speech, bool(voice.azimuths_deg)
-        azimuth_deg = voice.azimuths_deg[0] if placed and not voice.drowned else None
-        who = self._speakers.identify(voice, self._scenes[-1].people, speech.speaker if speech else None)
-        if speech is None:
-            speech = self._open(who, voice.start_t)
-        elif who == speech.speaker or (who is None and _same_place(azimuth_deg, speech.azimuth_deg)):
+    def _follow(self, voice: Voice) -> Iterator[Utterance]:
+        present, people = self._speech.speaker if self._speech else None, self._scenes[-1].people
+        who = self._speakers.identify(voice, people, present)
+        speech = self._speech or self._open(who, voice.start_t)
+        azimuth_deg = voice.azimuths_deg[0] if voice.azimuths_deg and not voice.drowned else None
+        same_place = _same_place(azimuth_deg, speech.azimuth_deg)
+        ruled_out = who is None and self._speakers.is_silent(voice, people, present)
+        doubted_s = DOUBTED_S[bool(voice.azimuths_deg) and not ruled_out]
+        if who == speech.speaker or (who is None and same_place and not ruled_out):
             self._rival = None
-        elif speech.spell.duration_s < DOUBTED_S[placed] or (
-            speech.speaker is None and _same_place(azimuth_deg, speech.azimuth_deg)
-        ):
+        elif speech.spell.duration_s < doubted_s or (present is None and same_place):
             speech.attribute(who)
+        elif (start_t := self._takes_over(who, speech, voice)) is None:
+            return
         else:
-            if self._rival is None or self._rival[0] != who:
-                self._rival = who, max(speech.spell.end_t, voice.start_t)
-            after_break = voice.start_t > speech.spell.end_t
-            if voice.end_t - self._rival[1] < TAKES_OVER_S[placed] and not (placed and after_break):
-                return
-            start_t = self._rival[1]
             yield self._close(speech, voice.t)
             speech = self._open(who, start_t)
         if speech.spell.duration_s > LONGEST_S:
@@ -119,6 +115,14 @@ class Conversation:
             speech = self._open(speech.speaker, speech.spell.end_t)
         speech.spell.end_t = voice.end_t
         speech.azimuth_deg = speech.azimuth_deg if azimuth_deg is None else azimuth_deg
+
+    def _takes_over(self, who: int | None, speech: Speech, voice: Voice) -> float | None:
+        """When another speaker began, once it is sure that they did."""
+        if self._rival is None or self._rival[0] != who:
+            self._rival = who, max(speech.spell.end_t, voice.start_t)
+        placed, start_t = bool(voice.azimuths_deg), self._rival[1]
+        after_a_break = placed and voice.start_t > speech.spell.end_t
+        return start_t if after_a_break or voice.end_t - start_t >= TAKES_OVER_S[placed] else None
 
     def _ends(self, speech: Speech, estimate: Utterance, voice: Voice) -> str | None:
         t, silence_s = voice.t, voice.silence_s

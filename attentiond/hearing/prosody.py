@@ -23,8 +23,10 @@ MOUTH_BAND = slice(*np.searchsorted(FREQUENCIES_HZ, (500, 3000)))
 SOUNDS_WITHIN_DB, ENVELOPE_RANGE_DB = 26.0, 30.0
 """Under the voice's recent peak. What is fainter than the first is the room's echo."""
 PEAK_FADES_DB_S = 8.0
-DETECTOR_LAG_S = 0.25
-"""A sound that began this long before it was known for speech is its start."""
+DETECTOR_LAG_S, STARTS_WITHIN_DB = 0.25, 15.0
+"""A sound this shortly before speech is known is its start, unless it is as faint as a breath."""
+TRAILS_S = 0.25
+"""The detector often misses a last, soft syllable."""
 DROWNS_DEG_S = 20.0
 """Motors that turn faster than this may hide a voice."""
 DROWNS_FOR_S = 0.3
@@ -45,9 +47,10 @@ FALL_SEMITONES, RISE_SEMITONES, FADE_DB = 3.0, 5.0, 5.0
 class Prosody:
     def __init__(self) -> None:
         self._peak_db = -math.inf
-        self._began_t = self._sounded_t = self._start_t = self._end_t = self._told_t = self._told_end_t = -math.inf
+        self._detected_t = self._start_t = self._end_t = self._told_t = self._told_end_t = -math.inf
         self._mouth_power = self._power = 0.0
         self._envelope: deque[tuple[float, float]] = deque(maxlen=round(DETECTOR_LAG_S / AUDIO_BLOCK_S))
+        self._sounded = self._envelope.copy()
         self._phrase: deque[tuple[float, float, float]] = deque(maxlen=round(PHRASE_S / AUDIO_BLOCK_S))
         """The time, level and pitch of each block in which the voice sounded."""
         self._samples: Array = np.zeros(pitch.WINDOW, np.float32)
@@ -72,8 +75,9 @@ class Prosody:
         sounds = audible and level_db > self._peak_db - SOUNDS_WITHIN_DB
         if sounds:
             self._samples = np.concatenate((self._samples, samples))[-pitch.WINDOW :]
-            self._began_t, self._sounded_t = audio.t if t - self._sounded_t > BREAK_S else self._began_t, t
-        if sounds and speech:
+            self._sounded.append((audio.t, level_db))
+        self._detected_t = t if speech else self._detected_t
+        if sounds and t - self._detected_t < TRAILS_S:
             self._speak(t, level_db)
         if bearings:
             least = max(MIN_VOTES, RIVAL_SHARE * bearings[0].votes)
@@ -99,7 +103,10 @@ class Prosody:
 
     def _speak(self, t: float, level_db: float) -> None:
         if t - self._end_t > BREAK_S:
-            self._start_t = max(self._began_t, t - DETECTOR_LAG_S)
+            lately = (
+                then for then, db in self._sounded if t - then < DETECTOR_LAG_S and db > level_db - STARTS_WITHIN_DB
+            )
+            self._start_t = next(lately)
             self._azimuths_deg = ()
         self._end_t = t
         self._phrase.append((t, level_db, pitch.pitch_hz(self._samples)))
