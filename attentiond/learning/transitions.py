@@ -23,7 +23,7 @@ MIN_MISTAKE = 0.05
 """No emission is taken for rarer than this in any state, or every blink would count as a change of mind."""
 MIN_SEEN_S = 10.0
 MAX_ROUNDS = 200
-CONVERGED = 1e-2
+CONVERGED = 1e-3
 """A round that adds less to the log posterior than this is the last."""
 _ALIKE = (EMISSIONS[:, None] == EMISSIONS).all(-1)
 """States that look alike are fitted as one, so that none can drift off to mean something else."""
