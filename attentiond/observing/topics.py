@@ -27,8 +27,10 @@ class ObserverTopics(Topics):
                         told["looking_at"].update(azimuth_deg=None, elevation_deg=None)
                 yield topic, fields
                 yield from (("episode", episode) for episode in self._episodes.step(fields))
-            elif topic == "utterance" and fields["addressee"] == "robot":
-                yield topic, fields | {"addressee": "unknown"}
+            elif topic == "utterance":
+                referents = [one for one in fields["referents"] if one["azimuth_deg"] != CAMERA.direction.azimuth_deg]
+                unknown = {"addressee": "unknown", "confidence": 0.0} if fields["addressee"] == "robot" else {}
+                yield topic, fields | unknown | {"referents": referents}
             elif topic != "turn":
                 yield topic, fields
 

@@ -6,6 +6,7 @@ import cv2
 
 from attentiond.devices import Audio, Frame
 from attentiond.geometry import View
+from attentiond.observing.episodes import CUES
 from attentiond.overlay import annotate
 from attentiond.studies.report import fitted
 from attentiond.topics import Fields
@@ -30,4 +31,10 @@ def annotated(readings: Iterable[Frame | Audio], events: Iterable[Fields], view:
             if event["topic"] == "objects":  # the last that is said of each frame
                 break
         image = cv2.resize(reading.image, fitted_size(view), interpolation=cv2.INTER_AREA)
-        yield Frame(reading.t, annotate(image, newest, view))
+        yield Frame(reading.t, annotate(image, newest if "fixation" in newest else _attended(newest), view))
+
+
+def _attended(newest: dict[str, Fields]) -> dict[str, Fields]:
+    """An observer lists every thing, whose labels would cover the people."""
+    targets = {person[key]["id"] for person in newest["people"]["people"] for key in CUES if person[key]}
+    return newest | {"objects": {"objects": [one for one in newest["objects"]["objects"] if one["id"] in targets]}}

@@ -6,6 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import cycle, groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -105,16 +106,20 @@ def _lanes(rows: Iterator[dict[str, str]], people: Mapping[str, object], duratio
         if all(f"person {word}" in people for word in words if word.isdecimal()):
             lane = lanes.get(row["tier"]) or lanes.setdefault(row["tier"], [(0.0, "")] * SLOTS)
             start, end = (float(row[key]) / duration_s * SLOTS for key in ("start_s", "end_s"))
-            for slot in range(int(start), min(math.ceil(end), SLOTS)):
+            first, last = min(int(start), SLOTS - 1), min(math.ceil(end), SLOTS) - 1
+            lane[first + 1 : last] = [(1.0, row["annotation"])] * (last - first - 1)
+            for slot in (first, last):
                 lane[slot] = max(lane[slot], (min(end, slot + 1) - max(start, slot), row["annotation"]))
     return {tier: list(_bars(lanes[tier])) for tier in sorted(lanes, key=lambda tier: (len(tier), tier))}
 
 
 def _bars(lane: list[tuple[float, str]]) -> Iterator[Bar]:
-    for label, run in groupby(range(SLOTS), lambda slot: lane[slot][1]):
-        slots = list(run)
+    slot = 0
+    for label, run in groupby(lane, itemgetter(1)):
+        slots = len(list(run))
         if label:
-            yield Bar(slots[0], len(slots), label)
+            yield Bar(slot, slots, label)
+        slot += slots
 
 
 def _styled(label: str, fills: Mapping[str, str]) -> str:

@@ -77,7 +77,7 @@ class Results:
         summary = _summary(folder)
         written = summary.get("files") or dict.fromkeys((EVENTS, HEATMAP))
         new = {file.name for file in made.iterdir()} - {SUMMARY}
-        for file in (folder / name for name in sorted(new | {Path(name).name for name in written})):
+        for file in (folder / name for name in sorted(new | {Path(name).name for name in written} - {SUMMARY})):
             if file.is_file() and file.name in written and written[file.name] in (None, _digest(file)):
                 if file.name not in new:
                     file.unlink()

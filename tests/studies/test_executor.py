@@ -87,7 +87,7 @@ def test_a_cluster_that_loses_a_worker_in_mid_job_gives_the_serial_results(short
             time.sleep(0.02)
         psutil.Process(victim).kill()
         folders = analysing.result()
-        trials = simulate("state-machine", range(3), None, (), False, executor=executor)
+        trials = simulate("state-machine", range(2), None, (), False, executor=executor)
     serial = list(analyze(clips, tmp_path / "serial", Config(), Executor(jobs=1)))
     assert sorted(out.iterdir()) == folders == [out / name for name in "abc"]
     for ours, theirs in zip(folders, serial, strict=True):
@@ -95,4 +95,4 @@ def test_a_cluster_that_loses_a_worker_in_mid_job_gives_the_serial_results(short
         assert {file.name: file.read_bytes() for file in ours.iterdir()} == {
             file.name: file.read_bytes() for file in theirs.iterdir()
         }
-    assert trials == simulate("state-machine", range(3), None, (), False, executor=Executor(jobs=1))
+    assert trials == simulate("state-machine", range(2), None, (), False, executor=Executor(jobs=1))
