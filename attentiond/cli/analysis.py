@@ -49,7 +49,9 @@ class Analysis:
     def origin(self) -> dict[str, Any]:
         """The entries of the summary on which the results depend."""
         check_file(self.path)
-        files = filter(None, (self.path, sound_file(self.config.microphone)))
+        learned = (self.config.learning.gaze_following, self.config.learning.transitions)
+        others = (path.expanduser() for path in (sound_file(self.config.microphone), *learned) if path)
+        files = (self.path, *filter(Path.is_file, others))
         stamp = asdict(Stamp.of(self.config, self.observer))
         return {"input": str(self.path.resolve()), "input_state": list(map(file_state, files)), **stamp}
 

@@ -8,20 +8,20 @@ Where one person looks now has no weight in where another does: that would find 
 """
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from attentiond.arrays import Array
 from attentiond.geometry import Direction
-from attentiond.memory.deixis import AT_HAND_M, RANGES_M, Candidates
+from attentiond.memory.deixis import AT_HAND_M, RANGES_M, Candidates, density
 from attentiond.messages.memories import Referent
 from attentiond.ray import Ray
 
 NEARBY_M = 2.0
 """People who are busy with things mostly look at those within this distance."""
-PERSON_SHARE = 0.7
-"""What is left of a person's weight, at any distance."""
+PERSON_WEIGHT = 1.4
+"""At any distance, beside 1 for a wholly conspicuous thing nearby."""
 ELSEWHERE_PER_DEG2 = 4e-5
 ELSEWHERE_M = 1.5
 SHARPER = 0.75
@@ -67,9 +67,8 @@ class Targets:
             for one in referents
             if one.id and (known := self._ranges.get(one.id)) and known.direction.angle_to(one.direction) < MOVED_DEG
         }
-        # Student's t with three degrees of freedom, as a density over directions.
-        fits = (1 + ray.misfit(candidates.points_m) / (3 * SHARPER**2)) ** -2.5
-        fits /= 2 * math.pi * SHARPER**2 * ray.across_sigma_deg * ray.along_sigma_deg
+        across_deg, along_deg = SHARPER * ray.across_sigma_deg, SHARPER * ray.along_sigma_deg
+        fits = density(replace(ray, across_sigma_deg=across_deg, along_sigma_deg=along_deg), candidates.points_m)
         scores = (self._priors(ray, candidates) * fits).sum(1) * (candidates.ids != whose)
         chances = scores / (scores.sum() + ELSEWHERE_PER_DEG2)
         for one, fit, chance in zip(referents, fits, chances.tolist(), strict=True):
@@ -84,8 +83,9 @@ class Targets:
         """For each candidate, at each range."""
         squared_m2 = ((candidates.points_m - ray.origin_m) ** 2).sum(-1)
         wanted = np.minimum(squared_m2 / AT_HAND_M**2, 1.0) / (1 + (squared_m2 / NEARBY_M**2) ** 2)
-        wanted[[one.referent.kind == "person" for one in candidates.all]] = PERSON_SHARE
-        priors: Array = candidates.priors * wanted
+        wanted *= np.array([one.saliency for one in candidates.all])[:, None]
+        wanted[[one.referent.kind == "person" for one in candidates.all]] = PERSON_WEIGHT
+        priors: Array = candidates.ranges * wanted
         for prior, number in zip(priors, candidates.ids.tolist(), strict=True):
             if number in self._ranges:
                 learnt = prior * self._ranges[number].likelihood()
