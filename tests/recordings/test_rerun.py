@@ -3,18 +3,21 @@
 import json
 import os
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
 from actors.rerun import Rerun, Survey
+from attentiond import AttentiondError
 from attentiond.base import BaseHistory
 from attentiond.cli.replay import compare
 from attentiond.commands import RobotSpeaking
 from attentiond.config import Config
-from attentiond.geometry import BasePose
+from attentiond.course import Course
+from attentiond.geometry import BasePose, Direction
 from attentiond.learning.logs import read_looks
 from attentiond.recordings.changes import Decision, changes
-from attentiond.recordings.channels import BaseReading, CameraView, Picture, SoundBlock
+from attentiond.recordings.channels import BaseReading, CameraView, Meant, Order, Picture, SoundBlock
 from attentiond.recordings.orders import command_of, order_of
 from attentiond.recordings.reader import Recording
 from attentiond.recordings.writer import Plan, RecordingWriter
@@ -107,6 +110,18 @@ def test_a_commands_age_and_the_bases_path_come_back_without_a_wall_clock():
         live = live.then(step / 10, BasePose(100.0 * step, (step / 7, 0.0, 0.0)))
         rerun = BaseReading.model_validate_json(BaseReading.of(live).model_dump_json()).added_to(rerun)
     assert rerun == live
+
+
+def test_a_command_finds_whom_it_meant_under_the_reruns_own_id_or_says_that_it_cannot():
+    def knowing(*azimuths_deg):
+        courses = (Course(0.0, Direction(azimuth_deg, 0.0), (0.0, 0.0)) for azimuth_deg in azimuths_deg)
+        return SimpleNamespace(people=[SimpleNamespace(id=id, course=each) for id, each in enumerate(courses, 1)])
+
+    meant = Meant(field="id", kind="person", azimuth_deg=20.0, elevation_deg=0.0)
+    order = Order(command="look_at", fields='{"id": 1}', age_s=0.0, meant=[meant])
+    assert command_of(order, knowing(-20, 22)).id == 2
+    with pytest.raises(AttentiondError, match="knows no person"):
+        command_of(order, knowing(-20, 30))
 
 
 def test_a_change_lasts_until_the_two_agree_again_whatever_their_ids():
