@@ -66,7 +66,7 @@ class _Ears:
 
     def hear(self, audio: Audio, deaf: bool) -> Iterator[Sounds | Voice]:
         if deaf or self._serial != audio.serial - 1:
-            self._lose_track()
+            self._lose_track(audio.t)
         self._serial = audio.serial
         mono = audio.samples[0] if self._finder else audio.samples.mean(axis=0)
         if not deaf:
@@ -80,11 +80,14 @@ class _Ears:
             self._sounding = sounding
             yield Sounds(t, self._sources, onset)
         if not deaf:
-            yield from self._prosody.hear(audio, mono, self._speech.speaking, bearings)
+            yield from self._prosody.hear(audio, mono, self._speech.speaking, onset is not None, bearings)
 
-    def _lose_track(self) -> None:
+    def _lose_track(self, t: float) -> None:
         """No frame may span a gap, since the joint would be a click."""
         self._framer = Framer()
+        self._speech.rest()
+        if self._serial is not None:
+            self._prosody = Prosody(t)
         self._powers.extend([0.0] * WINDOW_FRAMES)
         self._onsets.lose_track()
         if self._finder:

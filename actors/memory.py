@@ -22,7 +22,7 @@ from attentiond.memory.occupancy import Blob, OccupancyFilter
 from attentiond.memory.people import FACE_BOX_M, People
 from attentiond.memory.pointers import Pointers
 from attentiond.memory.reading import Reader
-from attentiond.messages.control import Ended, Restarted
+from attentiond.messages.control import Ended, Restarted, Tick
 from attentiond.messages.intentions import AttentionalSet, Focus, Label
 from attentiond.messages.memories import EgocentricMap, Engagement, Person, Place, Presence, Thing, WorkingMemory
 from attentiond.messages.movements import Fixation
@@ -43,7 +43,7 @@ class Memory:
         self._people, self._pointers = People(ids), pointers(ids)
         self._occupancy, self._activity, self._gist = OccupancyFilter(), ActivityFilter(), GistLearner()
         self._inhibition, self._auditory = Inhibition(), AuditorySaliency()
-        self._talk = Conversation(config)
+        self._config, self._talk = config, Conversation(config)
         self._readers: dict[int, Reader] = {}
         self._new_reader = new_reader
         self._candidates: Candidates | None = None
@@ -71,8 +71,10 @@ class Memory:
                 yield from self._talk.hear(message)
             case OwnVoice():
                 yield from self._talk.hear_own_voice(message, now)
+            case Tick():
+                yield from self._talk.tick(now)
             case Ended():
-                yield from self._talk.finish(message.t, "the recording has ended")
+                yield from self._talk.cut_off(message.t, "the recording has ended")
             case Fixation():
                 self._focus = message.focus
                 self._inhibition.attend(message.t, message.focus)
@@ -81,6 +83,7 @@ class Memory:
             case Restarted():
                 ids = count(message.first_number)
                 self._people, self._pointers = People(ids), Pointers(ids)
+                self._talk = Conversation(self._config, message.first_number)
             case Label(name=name, target=target):
                 self._labelled.pop(name.casefold(), None)
                 if isinstance(target, Region):
@@ -145,7 +148,7 @@ class Memory:
                 yield Presence(memory.t, person.id, "engaged")
             people.append(replace(person, attention=attention, speaking=self._talk.speaking(person, memory.t)))
         self._bodies = silhouettes(people)
-        yield from self._talk.see(memory.t, tuple(people))
+        self._talk.see(memory.t, tuple(people))
         yield replace(memory, people=tuple(people), candidates=self._candidates, turn=self._talk.turn)
 
     def _find_places(self, pointed: Sequence[Person | Thing]) -> tuple[Place, ...]:

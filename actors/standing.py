@@ -7,9 +7,11 @@ from actors.wiring import Edge, Stage
 from attentiond.commands import Command, Resume, SetMode, SetWeights, Stop
 from attentiond.geometry import Direction
 from attentiond.messages.control import Reply, Request, Tick
+from attentiond.messages.conversation import Turn, Utterance
 from attentiond.messages.intentions import Focus, GazeBehaviour, Kind
 from attentiond.messages.memories import Presence, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze, Mode, Trajectory
+from attentiond.messages.sounds import OwnVoice
 
 HALT = Trajectory(0, None)
 
@@ -39,7 +41,9 @@ class Standing:
 
     def briefing(self, stage: Stage) -> list[object]:
         """What a new actor hears first: the newest of all that is said only when it changes, and the orders."""
-        kinds = [kind for kind, edge in stage.hears.items() if edge is Edge.FEEDBACK or kind is GazeBehaviour]
+        kinds = [
+            kind for kind, edge in stage.hears.items() if edge is Edge.FEEDBACK or kind in (GazeBehaviour, OwnVoice)
+        ]
         news = [self._newest[kind] for kind in kinds if kind in self._newest]
         if Request not in stage.hears:
             return news
@@ -56,9 +60,14 @@ class Standing:
         match stage.name:
             case "top-down" if behaviour != (neutral := GazeBehaviour(stopped=self.stopped)):
                 yield neutral
-            case "memory" if isinstance(memory, WorkingMemory) and memory.people:
-                yield from (Presence(now, person.id, "left") for person in memory.people)
-                yield replace(memory, people=())
+            case "memory":
+                if isinstance(said := self._newest.get(Utterance), Utterance) and not said.final:
+                    yield replace(said, t=now, final=True)
+                if isinstance(turn := self._newest.get(Turn), Turn) and turn.state != "open":
+                    yield Turn(now, "open", False, "memory has failed")
+                if isinstance(memory, WorkingMemory) and memory.people:
+                    yield from (Presence(now, person.id, "left") for person in memory.people)
+                    yield replace(memory, people=(), turn=None)
             case "motor":
                 yield HALT
                 if isinstance(message, Tick):

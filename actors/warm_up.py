@@ -5,6 +5,7 @@ import numpy as np
 from actors.offline import OfflineRunner
 from attentiond.config import Config
 from attentiond.devices import AUDIO_BLOCK, AUDIO_BLOCK_S, Audio, Frame
+from attentiond.hearing import pitch
 
 
 def warm_up(config: Config) -> None:
@@ -22,6 +23,7 @@ def warm_up(config: Config) -> None:
 
 def _clap(runner: OfflineRunner, microphones: int) -> None:
     """A hiss and then a burst do the same for hearing."""
+    pitch.pitch_hz(np.zeros(pitch.WINDOW, np.float32))  # no noise passes for speech
     noise = np.random.default_rng(0).standard_normal((12, microphones, AUDIO_BLOCK), np.float32)
     for serial, samples in enumerate(noise):
         audio = Audio(serial * AUDIO_BLOCK_S, samples * (0.5 if serial > 7 else 1e-5), serial)

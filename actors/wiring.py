@@ -91,6 +91,7 @@ WIRING = (
             Voice: QUEUE,
             OwnVoice: QUEUE,
             Ended: QUEUE,
+            Tick: NEWEST,
             AttentionalSet: FEEDBACK,
         },
     ),

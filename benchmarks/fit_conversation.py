@@ -31,23 +31,31 @@ def fit_choice(cues: Array, chosen: Array, worth: Array | float = 1.0, known: Ar
     return [round(weight, 3) for weight in weights.tolist()]
 
 
-def fit_shift(cases: list[tuple[tuple[float, ...], float, bool]]) -> list[float]:
-    """Holds and shifts count alike, however common each is."""
-    cues, known, shifts = (np.array(column) for column in zip(*cases, strict=True))
-    worth = 0.5 / np.where(shifts, shifts.mean(), 1 - shifts.mean())
-    return fit_choice(np.stack((0 * cues, cues), 1), shifts.astype(int), worth, np.stack((0 * known, known), 1))
+def fit_either(cases: list[tuple[tuple[float, ...], float, bool]]) -> list[float]:
+    """Both outcomes count alike, however common each is."""
+    cues, known, outcomes = (np.array(column) for column in zip(*cases, strict=True))
+    worth = 0.5 / np.where(outcomes, outcomes.mean(), 1 - outcomes.mean())
+    return fit_choice(np.stack((0 * cues, cues), 1), outcomes.astype(int), worth, np.stack((0 * known, known), 1))
 
 
 def main(data: Path) -> None:
     meetings = Meetings(data, fitted=True)
     for _ in range(ROUNDS):
         cases = [
-            ([addressee.cues(floor, spell, party) for party in listeners], listeners.index(truth))
+            (
+                [addressee.cues(floor, spell, party) for party in listeners],
+                listeners.index(truth),
+                1.0,
+                [addressee.faced(spell, party) for party in listeners],
+            )
             for floor, spell, listeners, truth in meetings.acts()
         ]
         WEIGHTS["addressee"] = fit_choice(*(np.array(column) for column in zip(*cases, strict=True)))
-    WEIGHTS["timing"] = fit_shift([(turns.timing(*each[:2]), 0.0, each.shift) for each in meetings.silences(False)])
-    WEIGHTS["gaze"] = fit_shift(
+    WEIGHTS["group"] = fit_either(
+        [(addressee.spread(act.looked_s), 0.0, act.addressee is None) for act in meetings.acts(groups=True)]
+    )
+    WEIGHTS["timing"] = fit_either([(turns.timing(*each[:2]), 0.0, each.shift) for each in meetings.silences(False)])
+    WEIGHTS["gaze"] = fit_either(
         [
             ((1.0, each.looks_at_anybody), turns.shift_log_odds(*each[:2]), each.shift)
             for each in meetings.silences(True)

@@ -27,7 +27,12 @@ class Act(NamedTuple):
     floor: Floor
     spell: Spell
     listeners: list[int]
-    addressee: int
+    addressee: int | None
+    """None is the group."""
+
+    @property
+    def looked_s(self) -> list[float]:
+        return [self.spell.looked_s.get(party, 0.0) for party in self.listeners]
 
 
 class Silence(NamedTuple):
@@ -51,8 +56,8 @@ class Meetings:
         self._acts = [rows for rows in read("acts.csv", "meeting").values() if rows[0]["look_A_s"]]
         self._focus, self._turns = read("focus.csv", "meeting", "person"), read("turns.csv", "recording")
 
-    def acts(self) -> Iterator[Act]:
-        """Those with one addressee. Every act is heard, and only the model's own estimates are remembered."""
+    def acts(self, groups: bool = False) -> Iterator[Act]:
+        """Those with one addressee, and those for all if asked. Only the model's own estimates are remembered."""
         for rows in self._acts:
             floor = Floor()
             for row in rows:
@@ -62,8 +67,8 @@ class Meetings:
                 floor.add(spell)
                 listeners = [party for party in PEOPLE.values() if party != spell.speaker]
                 spell.addressees = addressee.chances(floor, spell, dict.fromkeys(listeners, 0.0))
-                if PEOPLE.get(row["addressee"]) in listeners:
-                    yield Act(floor, spell, listeners, PEOPLE[row["addressee"]])
+                if PEOPLE.get(row["addressee"]) in listeners or (groups and len(row["addressee"]) == len(listeners)):
+                    yield Act(floor, spell, listeners, PEOPLE.get(row["addressee"]))
 
     def silences(self, with_gaze: bool) -> Iterator[Silence]:
         """Each of 250 ms or more. The meetings with gaze are others, and are timed by their dialogue acts."""
@@ -102,6 +107,9 @@ def measure(data: Path) -> dict[str, Any]:
         model.append(max(listeners, key=spell.addressees.__getitem__) == truth)
         cues = {party: addressee.cues(floor, spell, party) for party in listeners}
         rule.append(max(listeners, key=lambda party: (cues[party].looked, cues[party].spoke_last)) == truth)
+    said, true = np.array(
+        [(addressee.group_chance(act.looked_s) > 0.5, act.addressee is None) for act in meetings.acts(groups=True)]
+    ).T
     timed = [(turns.shift_log_odds(*each[:2]) > 0, each.shift) for each in meetings.silences(with_gaze=False)]
     watched = [
         (turns.shift_log_odds(*each[:2]) > 0, turns.shift_log_odds(*each[:3]) > 0, each.shift)
@@ -109,6 +117,7 @@ def measure(data: Path) -> dict[str, Any]:
     ]
     return {
         "addressee": {"acts": len(model), "model": np.mean(model), "looked_at_else_previous": np.mean(rule)},
+        "group": {"acts": int(true.sum()), "recall": said[true].mean(), "precision": true[said].mean()},
         "hold_or_shift": {"silences": len(timed), "timing": balanced_accuracy(timed)},
         "hold_or_shift_where_gaze_is_known": {
             "silences": len(watched),

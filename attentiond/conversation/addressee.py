@@ -4,7 +4,7 @@ It is temporal in that its estimates for earlier spells are among its features.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from attentiond.conversation.floor import ROBOT, Floor, Party, Spell
@@ -15,6 +15,8 @@ DOUBT_S = 0.3
 FACES_ROBOT, FACES_PERSON, AT_ONCE_S = 8.0, 2.0, 0.05
 """Added for the share of the time that a listener is looked at, however short. They were set in the simulated room:
 people in meetings talk to their slides, and a robot seldom has a thread of talk to its name."""
+GROUP_IS_RARER = -2.5
+"""Log odds: half of what is said in a meeting is for everybody, and much less of what is said around a robot."""
 REPLY_S, THREAD_S = 2.0, 10.0
 
 
@@ -54,8 +56,22 @@ def chances(floor: Floor, spell: Spell, listeners: Mapping[Party, float]) -> dic
     """For each listener, given the log of the chance that they are there at all."""
     odds = {}
     for listener, there in listeners.items():
-        worth = FACES_ROBOT if listener == ROBOT else FACES_PERSON
-        faced = worth * spell.looked_s.get(listener, 0.0) / (spell.watched_s + AT_ONCE_S)
-        odds[listener] = math.exp(there + faced + dot(WEIGHTS["addressee"], cues(floor, spell, listener)))
+        fitted = dot(WEIGHTS["addressee"], cues(floor, spell, listener))
+        odds[listener] = math.exp(there + faced(spell, listener) + fitted)
     total = sum(odds.values())
     return {listener: each / total for listener, each in odds.items()}
+
+
+def faced(spell: Spell, listener: Party) -> float:
+    worth = FACES_ROBOT if listener == ROBOT else FACES_PERSON
+    return worth * spell.looked_s.get(listener, 0.0) / (spell.watched_s + AT_ONCE_S)
+
+
+def spread(looked_s: Iterable[float]) -> tuple[float, float, float]:
+    """The cues for a group, from the time spent looking at each of two or more listeners."""
+    *_, second_s, first_s = sorted(looked_s)
+    return 1.0, math.log1p(second_s), second_s / (first_s + DOUBT_S)
+
+
+def group_chance(looked_s: Iterable[float], prior: float = GROUP_IS_RARER) -> float:
+    return 1 / (1 + math.exp(-prior - dot(WEIGHTS["group"], spread(looked_s))))

@@ -3,13 +3,14 @@
 import math
 
 from attentiond.messages.conversation import Mention
-from attentiond.messages.memories import Attention
+from attentiond.messages.memories import Attention, Referent
 
 MAX_MENTIONS = 3
 SURE_AFTER_S = {"pointing": 0.2, "showing": 0.2, "gaze": 0.6}
 WORTH = {"pointing": 1.0, "showing": 1.0, "gaze": 0.7}
 """A look is the weakest way of meaning something."""
 LEAST_S = 0.25
+SAME_PLACE_DEG = 20.0
 
 
 class Mentions:
@@ -24,7 +25,7 @@ class Mentions:
             if referent and (
                 cue != "gaze" or referent.kind == "object" or (referent.kind == "place" and referent.name)
             ):
-                key = cue, referent.id, referent.name
+                key = cue, _identity(referent)
                 _, seconds, sure_s = self._seen.get(key, (None, 0.0, 0.0))
                 self._seen[key] = Mention(*referent, cue), seconds + dt, sure_s + dt * referent.confidence
 
@@ -37,5 +38,9 @@ class Mentions:
         ]
         best: dict[object, Mention] = {}
         for one in sorted(found, key=lambda one: -one.confidence):
-            best.setdefault(one.id or one.name, one)
+            best.setdefault(_identity(one), one)
         return tuple(best.values())[:MAX_MENTIONS]
+
+
+def _identity(referent: Referent | Mention) -> object:
+    return referent.id or referent.name or tuple(round(angle / SAME_PLACE_DEG) for angle in referent.direction)

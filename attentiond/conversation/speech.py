@@ -16,10 +16,9 @@ GOES_ON_S, CARRIED_S = 1.5, 0.6
 """Somebody who goes on so soon had not finished after all, and their looks until then count for this long."""
 JUST_NOW_S = 0.25
 STALE_S = 0.5
-UNSEEN_LOG_CHANCE = -1.0
+UNLIKELY = -1.0
+"""Log odds, beside a known person, of the robot and of somebody unseen on each side. Talk with no sign is for none."""
 LEAST_CONFIDENCE = 0.45
-GROUP_S, GROUP_SHARE = 1.0, 0.7
-"""Talk is for the group if a second side is looked at for this long, and for this share of the first one's time."""
 
 
 class Scene(NamedTuple):
@@ -35,6 +34,8 @@ class Speech:
         self._sides: dict[Party, Addressee] = {}
         self.spell = Spell(UNSEEN_SPEAKER, start_t, start_t)
         self.azimuth_deg: float | None = None
+        self.broke_t: float | None = None
+        """When the speech stopped before its last break."""
         self.attribute(speaker)
 
     @property
@@ -76,7 +77,7 @@ class Speech:
     def estimate(self, t: float, floor: Floor, people: Sequence[Person], final: bool) -> Utterance:
         spell = self.spell
         sides = self._sides = _sides_of(spell.speaker, people)
-        there = {party: UNSEEN_LOG_CHANCE if party in (UNSEEN_LEFT, UNSEEN_RIGHT) else 0.0 for party in sides}
+        there = {party: 0.0 if party > 0 else UNLIKELY for party in sides}
         spell.addressees = addressee.chances(floor, spell, there) if self.speaker else {}
         side, who, confidence = self._choose(sides)
         mentions = self._mentions.likeliest()
@@ -106,9 +107,8 @@ class Speech:
                 for side in dict.fromkeys(sides.values())
             }
 
-        *_, second_s, first_s = sorted(by_side(self.spell.looked_s).values())
-        if second_s > max(GROUP_S, GROUP_SHARE * first_s):
-            return "group", None, second_s / first_s
+        if (for_group := addressee.group_chance(by_side(self.spell.looked_s).values())) > 0.5:
+            return "group", None, for_group
         side, confidence = max(by_side(chances).items(), key=lambda pair: pair[1])
         if confidence < LEAST_CONFIDENCE:
             return "unknown", None, 0.0

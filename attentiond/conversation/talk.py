@@ -13,7 +13,7 @@ from attentiond.conversation.speaker import Speakers
 from attentiond.conversation.speech import Scene, Speech
 from attentiond.geometry import wrap_deg
 from attentiond.messages.conversation import Turn, Utterance
-from attentiond.messages.memories import Person
+from attentiond.messages.memories import BLIND_AFTER_S, Person
 from attentiond.messages.sounds import OwnVoice, Voice
 
 KEPT_SCENES = 64
@@ -27,18 +27,21 @@ DOUBTED_S = {True: 0.4, False: 1.5}
 SAME_VOICE_DEG = 20.0
 LAPSE_S = 2.0
 """A silence after which anybody may speak."""
+INTERJECTION_S = 0.8
+"""Somebody who chips in and is done this soon after a turn for the robot has not taken it away."""
+FOR_THE_ROBOT = ("robot", "group")
 DEAF_AFTER_S = 1.0
-"""The pictures go on and the voice is no longer told: the microphone has stopped."""
 UNENTRAINED_BEAT_S = 0.22
 
 
 class Conversation:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, first_number: int = 1) -> None:
         self._hears, self._entrained = config.microphone.in_use, config.faculties.entrainment
-        self._floor, self._speakers, self._numbers = Floor(), Speakers(), count(1)
+        self._floor, self._speakers, self._numbers = Floor(), Speakers(), count(first_number)
         self._scenes: deque[Scene] = deque([Scene(0.0, ())], maxlen=KEPT_SCENES)
         self._speech: Speech | None = None
         self._said: Utterance | None = None
+        self._interrupted: Utterance | None = None
         self._rival: tuple[int | None, float] | None = None
         self._heard_t = self._end_t = -math.inf
         self._own: Spell | None = None
@@ -52,15 +55,14 @@ class Conversation:
             return None if self._own or not self._hears else False
         return None if speech.speaker is None and speech.azimuth_deg is None else speech.speaker == person.id
 
-    def see(self, t: float, people: tuple[Person, ...]) -> Iterator[object]:
+    def see(self, t: float, people: tuple[Person, ...]) -> None:
         if self._hears:
             self._scenes.append(Scene(t, people))
             self._speakers.see(people)
-        if t - self._heard_t > DEAF_AFTER_S:
-            yield from self.finish(t, "the sound has stopped")
-        yield from self._let_time_pass(t)
 
     def hear(self, voice: Voice) -> Iterator[object]:
+        if self._own:  # it was on its way when the robot began
+            return
         self._heard_t = voice.t
         self._speakers.hear(voice)
         if voice.end_t > self._end_t:
@@ -70,10 +72,11 @@ class Conversation:
             speech.watch(self._scenes)
             estimate = self._estimate(speech, voice.t)
             if voice.silence_s and (reason := self._ends(speech, estimate, voice)):
-                yield from self.finish(voice.t, reason)
+                yield from self._yield_floor(speech, voice.t, reason)
             else:
                 yield from self._go_on(estimate)
-        yield from self._let_time_pass(voice.t)
+        elif self.turn and not self.turn.may_speak and voice.t - max(voice.end_t, voice.listening_t) > LAPSE_S:
+            yield from self._announce(Turn(voice.t, "open", True, "nobody speaks"))
 
     def hear_own_voice(self, voice: OwnVoice, now: float) -> Iterator[object]:
         if self._own:
@@ -84,45 +87,66 @@ class Conversation:
             answered = {self._said.speaker: 1.0} if self._said and self._said.speaker else {}
             self._own = Spell(ROBOT, now, voice.until_t, addressees=answered)
             self._floor.add(self._own)
-            yield from self._announce(Turn(now, "robot", True, "the robot speaks"))
-        yield from self._let_time_pass(now)
+            yield from self._announce(Turn(now, "robot", False, "the robot speaks"))
+        yield from self.tick(now)
 
-    def finish(self, t: float, reason: str) -> Iterator[object]:
-        """End the utterance, if there is one, and open the floor."""
+    def tick(self, t: float) -> Iterator[object]:
+        if self._own and t >= self._own.end_t:
+            self._end_t, self._own = self._own.end_t, None
+            yield from self._announce(Turn(t, "open", not self._hears, "the robot has spoken"))
+        elif t - self._heard_t > DEAF_AFTER_S:
+            yield from self.cut_off(t, "the sound has stopped")
+
+    def cut_off(self, t: float, reason: str) -> Iterator[object]:
+        """End the utterance, if there is one. No silence was heard, so it is not known that the robot may speak."""
         if self._speech:
             yield (said := self._close(self._speech, t))
-            yield from self._announce(_turn(said, said.addressee in ("robot", "group"), reason))
+            yield from self._announce(_turn(said, False, reason))
+
+    def _yield_floor(self, speech: Speech, t: float, reason: str) -> Iterator[object]:
+        yield (said := self._close(speech, t))
+        asked = self._interrupted
+        if asked and asked.addressee in FOR_THE_ROBOT and said.end_t - asked.end_t < INTERJECTION_S:
+            said = replace(asked, t=t)
+        yield from self._announce(_turn(said, said.addressee in FOR_THE_ROBOT, reason))
 
     def _follow(self, voice: Voice) -> Iterator[Utterance]:
-        present, people = self._speech.speaker if self._speech else None, self._scenes[-1].people
+        present, people = self._speech.speaker if self._speech else None, self._people(voice.t)
         who = self._speakers.identify(voice, people, present)
         speech = self._speech or self._open(who, voice.start_t)
-        azimuth_deg = voice.azimuths_deg[0] if voice.azimuths_deg and not voice.drowned else None
+        spell, placed = speech.spell, bool(voice.azimuths_deg)
+        if voice.start_t > spell.end_t:
+            speech.broke_t = spell.end_t
+        azimuth_deg = voice.azimuths_deg[0] if placed and not voice.drowned else None
         same_place = _same_place(azimuth_deg, speech.azimuth_deg)
         ruled_out = who is None and self._speakers.is_silent(voice, people, present)
-        doubted_s = DOUBTED_S[bool(voice.azimuths_deg) and not ruled_out]
-        if who == speech.speaker or (who is None and same_place and not ruled_out):
+        doubted = spell.end_t - max(voice.start_t, spell.start_t) < DOUBTED_S[placed and not ruled_out]
+        if who == present or (who is None and same_place and not ruled_out):
             self._rival = None
-        elif speech.spell.duration_s < doubted_s or (present is None and same_place):
+        elif (doubted and speech.broke_t is None) or (present is None and same_place):
             speech.attribute(who)
-        elif (start_t := self._takes_over(who, speech, voice)) is None:
-            return
+        elif doubted and speech.broke_t is not None:
+            spell.end_t = speech.broke_t
+            yield from self._hand_over(speech, who, voice.start_t, voice.t)
         else:
-            yield self._close(speech, voice.t)
-            speech = self._open(who, start_t)
-        if speech.spell.duration_s > LONGEST_S:
-            yield self._close(speech, voice.t)
-            speech = self._open(speech.speaker, speech.spell.end_t)
+            self._rival = self._rival if self._rival and self._rival[0] == who else (who, spell.end_t)
+            if voice.end_t - self._rival[1] < TAKES_OVER_S[placed]:
+                return
+            yield from self._hand_over(speech, who, self._rival[1], voice.t)
+        if speech is self._speech and spell.duration_s > LONGEST_S:
+            yield from self._hand_over(speech, present, spell.end_t, voice.t)
+        speech = self._speech or speech
         speech.spell.end_t = voice.end_t
         speech.azimuth_deg = speech.azimuth_deg if azimuth_deg is None else azimuth_deg
 
-    def _takes_over(self, who: int | None, speech: Speech, voice: Voice) -> float | None:
-        """When another speaker began, once it is sure that they did."""
-        if self._rival is None or self._rival[0] != who:
-            self._rival = who, max(speech.spell.end_t, voice.start_t)
-        placed, start_t = bool(voice.azimuths_deg), self._rival[1]
-        after_a_break = placed and voice.start_t > speech.spell.end_t
-        return start_t if after_a_break or voice.end_t - start_t >= TAKES_OVER_S[placed] else None
+    def _hand_over(self, speech: Speech, who: int | None, start_t: float, t: float) -> Iterator[Utterance]:
+        yield (said := self._close(speech, t))
+        self._interrupted = said
+        self._open(who, start_t)
+
+    def _people(self, t: float) -> tuple[Person, ...]:
+        seen_t, people = self._scenes[-1]
+        return people if t - seen_t < BLIND_AFTER_S else ()
 
     def _ends(self, speech: Speech, estimate: Utterance, voice: Voice) -> str | None:
         t, silence_s = voice.t, voice.silence_s
@@ -142,13 +166,6 @@ class Conversation:
             yield estimate
             yield from self._announce(_turn(estimate, False, "somebody speaks"))
 
-    def _let_time_pass(self, t: float) -> Iterator[Turn]:
-        if self._own and t >= self._own.end_t:
-            self._end_t, self._own = self._own.end_t, None
-            yield from self._announce(Turn(t, "open", not self._hears, "the robot has spoken"))
-        elif self.turn and self.turn.state == "open" and not self.turn.may_speak and t - self._end_t > LAPSE_S:
-            yield from self._announce(Turn(t, "open", True, "nobody speaks"))
-
     def _open(self, speaker: int | None, start_t: float) -> Speech:
         before = self._floor.spells[-1] if self._floor.spells else None
         self._speech, self._rival = Speech(next(self._numbers), speaker, start_t, before), None
@@ -160,7 +177,7 @@ class Conversation:
         return self._said
 
     def _estimate(self, speech: Speech, t: float, final: bool = False) -> Utterance:
-        return speech.estimate(t, self._floor, self._scenes[-1].people, final)
+        return speech.estimate(t, self._floor, self._people(t), final)
 
     def _announce(self, turn: Turn) -> Iterator[Turn]:
         if self.turn is None or replace(turn, t=self.turn.t) != self.turn:

@@ -13,7 +13,7 @@ from attentiond.geometry import clamp
 from attentiond.hearing import pitch
 from attentiond.hearing.background import Foreground
 from attentiond.hearing.direction import Bearing
-from attentiond.hearing.sources import MIN_VOTES
+from attentiond.hearing.sources import credible
 from attentiond.hearing.spectra import FREQUENCIES_HZ, SILENCE
 from attentiond.messages.sounds import Voice
 from attentiond.rhythm.oscillators import Entrainer
@@ -23,6 +23,7 @@ MOUTH_BAND = slice(*np.searchsorted(FREQUENCIES_HZ, (500, 3000)))
 SOUNDS_WITHIN_DB, ENVELOPE_RANGE_DB = 26.0, 30.0
 """Under the voice's recent peak. What is fainter than the first is the room's echo."""
 PEAK_FADES_DB_S = 8.0
+SILENT_DB = 10 * math.log10(SILENCE)
 DETECTOR_LAG_S, STARTS_WITHIN_DB = 0.25, 15.0
 """A sound this shortly before speech is known is its start, unless it is as faint as a breath."""
 TRAILS_S = 0.25
@@ -30,7 +31,8 @@ TRAILS_S = 0.25
 DROWNS_DEG_S = 20.0
 """Motors that turn faster than this may hide a voice."""
 DROWNS_FOR_S = 0.3
-RIVAL_SHARE = 0.3
+ANOTHER_VOICE = 0.3
+"""The least share of the strongest direction's votes. With no tracking, echoes need a higher bar."""
 BREAK_S = 0.2
 """A shorter silence is a stop consonant."""
 REPORT_S, SILENCE_TOLD_S = 0.09, 0.45
@@ -45,7 +47,8 @@ FALL_SEMITONES, RISE_SEMITONES, FADE_DB = 3.0, 5.0, 5.0
 
 
 class Prosody:
-    def __init__(self) -> None:
+    def __init__(self, listening_t: float = -math.inf) -> None:
+        self._listening_t = listening_t
         self._peak_db = -math.inf
         self._detected_t = self._start_t = self._end_t = self._told_t = self._told_end_t = -math.inf
         self._mouth_power = self._power = 0.0
@@ -65,11 +68,16 @@ class Prosody:
             self._power += foreground.power
             self._mouth_power += float(foreground.excess[MOUTH_BAND].sum())
 
-    def hear(self, audio: Audio, samples: Array, speech: bool, bearings: Sequence[Bearing]) -> Iterator[Voice]:
-        """Call after each block's frames. `bearings` are those found with this block, if any were looked for."""
+    def hear(
+        self, audio: Audio, samples: Array, speech: bool, startled: bool, bearings: Sequence[Bearing]
+    ) -> Iterator[Voice]:
+        """Call after each block's frames. `bearings` are those found with this block, if any were looked for.
+
+        While `startled` by a bang, the level is not taken for the voice's.
+        """
         t, level_db, mouth_db = audio.end_t, _db(self._power), _db(self._mouth_power)
         audible, self._power, self._mouth_power = self._power > 0, 0.0, 0.0
-        self._peak_db = max(self._peak_db - PEAK_FADES_DB_S * AUDIO_BLOCK_S, level_db)
+        self._peak_db = max(self._peak_db - PEAK_FADES_DB_S * AUDIO_BLOCK_S, SILENT_DB if startled else level_db)
         mouth_db = max(mouth_db, self._peak_db - ENVELOPE_RANGE_DB)
         self._envelope.append((t - AUDIO_BLOCK_S, mouth_db))
         sounds = audible and level_db > self._peak_db - SOUNDS_WITHIN_DB
@@ -80,10 +88,9 @@ class Prosody:
         if sounds and t - self._detected_t < TRAILS_S:
             self._speak(t, level_db)
         if bearings:
-            least = max(MIN_VOTES, RIVAL_SHARE * bearings[0].votes)
-            self._azimuths_deg = tuple(bearing.azimuth_deg for bearing in bearings if bearing.votes >= least)
+            self._azimuths_deg = tuple(bearing.azimuth_deg for bearing in credible(bearings, ANOTHER_VOICE))
         silence_s = t - self._end_t
-        if silence_s > FOLLOWED_S:
+        if min(silence_s, t - self._listening_t) > FOLLOWED_S:
             return
         self._syllables.step(AUDIO_BLOCK_S, mouth_db if silence_s < BREAK_S else None)
         if silence_s == 0:
@@ -98,7 +105,7 @@ class Prosody:
             self._envelope.clear()
             quiet_s = 0.0 if speech else max(t - max(self._end_t, self._drowned_t), 0.0)
             drowned = t - self._drowned_t < DROWNS_FOR_S
-            heard = self._start_t, self._end_t, quiet_s, drowned, self._azimuths_deg
+            heard = self._start_t, self._end_t, quiet_s, self._listening_t, drowned, self._azimuths_deg
             yield Voice(t, *heard, envelope, self._finality, self._beat_missed_t)
 
     def _speak(self, t: float, level_db: float) -> None:

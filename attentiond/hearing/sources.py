@@ -30,6 +30,11 @@ NOISE_SALIENCY = 0.5
 """Of a sound that is not speech."""
 
 
+def credible(bearings: Sequence[Bearing], rival_share: float) -> list[Bearing]:
+    least_votes = max([MIN_VOTES, *(rival_share * bearing.votes for bearing in bearings)])
+    return [bearing for bearing in bearings if bearing.votes >= least_votes]
+
+
 @dataclass(slots=True)
 class _Track:
     id: int
@@ -67,10 +72,9 @@ class SourceTracker:
             track.weight *= math.exp(-dt / SETTLES_S)
             track.support *= math.exp(-dt / SUPPORT_S)
         heard = [Bearing(0.0, MIN_VOTES, power)] if bearings is None else bearings
-        least_votes = max([MIN_VOTES, *(RIVAL_SHARE * bearing.votes for bearing in heard)])
-        for bearing in heard if power else ():
+        for bearing in credible(heard, RIVAL_SHARE) if power else ():
             azimuth_deg = None if bearings is None else bearing.azimuth_deg
-            if bearing.votes >= least_votes and (taker := self._track_for(t, azimuth_deg, opens)):
+            if taker := self._track_for(t, azimuth_deg, opens):
                 taker.take(t, bearing, power * bearing.power / (sum(each.power for each in heard) + SILENCE))
         self._credit_speech(t, dt, speech)
         sources = (self._source(track, speech) for track in self._believed())

@@ -12,7 +12,7 @@ CHUNK, CONTEXT = 512, 64
 STARTS, ENDS = 0.5, 0.35
 """Silero's own thresholds."""
 STATE_SHAPE = 2, 1, 128
-PEAK, MOST_GAIN, PEAK_KEPT = 0.3, 100.0, 0.98
+PEAK, MOST_GAIN, PEAK_KEPT = 0.3, 100.0, 0.93
 """The network is slow to hear a faint voice, and an array's raw channels are some 40 dB under its training data."""
 
 

@@ -46,14 +46,13 @@ class Conversing:
         if not isinstance(speaker, Person):
             return None
         if turn.state == "theirs":
-            self._seeking, self._listener = None, (speaker.id, math.inf)
+            self._seeking, self._middle, self._listener = None, None, (speaker.id, math.inf)
             return focus_on(speaker, t, "speaks")
         if following:
             return focus_on(following, t, "is expected to answer")
         if focus := self._seek(turn, speaker, memory, gaze):
             return focus
         if len(memory.people) == 1 or t - turn.t < LINGERS_S:
-            self._middle = None
             return focus_on(speaker, t, "has just spoken")
         middle = Direction.of(np.sum([person.course.direction.vector() for person in memory.people], axis=0))
         self._middle = self._middle or Focus(Kind.PLACE, middle, None, "waiting for somebody to speak")

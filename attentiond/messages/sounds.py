@@ -46,7 +46,7 @@ class OwnVoice:
 
 @dataclass(frozen=True, slots=True)
 class Voice:
-    """Said while somebody speaks, and through the silence after it."""
+    """Said while somebody speaks, and through the first silence after that or after a gap."""
 
     t: float
     start_t: float
@@ -55,6 +55,8 @@ class Voice:
     """When it last sounded."""
     silence_s: float
     """Since then, or since the robot's motors were last loud enough to hide it. 0 until it is sure."""
+    listening_t: float
+    """Since when nothing has been missed, through a gap or the robot's own voice."""
     drowned: bool
     """Whether the motors have just been so loud that one of the directions may be theirs."""
     azimuths_deg: tuple[float, ...]

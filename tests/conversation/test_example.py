@@ -20,7 +20,7 @@ def test_the_example_is_short_and_answers_only_when_addressed():
                     cup = {"kind": "object", "id": 5, "name": "the cup"}
                     said = {"speaker": speaker, "addressee": addressee, "final": True, "referents": [cup]}
                     topics.send_multipart([b"utterance", msgpack.packb(said)])
-                    topics.send_multipart([b"turn", msgpack.packb({"may_speak": True})])
+                    topics.send_multipart([b"turn", msgpack.packb({"may_speak": True, "addressee": addressee})])
                 assert msgpack.unpackb(commands.recv())["command"] == "robot_speaking"
                 commands.send(msgpack.packb({"ok": True}))
                 assert client.stdout.readline() == "Yes, person 2? You mean the cup.\n"

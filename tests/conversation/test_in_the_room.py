@@ -93,3 +93,23 @@ def test_a_voice_from_behind_still_lips_is_not_theirs():
     room.world.emit(phrase(np.random.default_rng(0), 0.8, finished=True), 2.5 * ann.center_m(0), 72)
     assert room.run_until(lambda: finals(room), 4.5)
     assert (finals(room)[-1]["speaker"], finals(room)[-1]["addressee"]) == (None, "unknown")
+
+
+def test_somebody_who_talks_to_their_telephone_does_not_address_the_robot():
+    room = Room(*STAYS, audible=True)
+    ann = room.person(0, 1.4)
+    room.run(1.0)
+    speaks(room, ann, ann.center_m(0) + np.array((-0.4, 0.0, -0.35)))
+    assert room.run_until(lambda: finals(room), 1.6)
+    assert finals(room)[0]["addressee"] == "unknown"
+    assert not room.latest("turn")["may_speak"]
+
+
+def test_a_word_from_somebody_else_does_not_take_a_question_away_from_the_robot():
+    room = Room(*STAYS, audible=True)
+    ann, ben = room.person(14, 1.6), room.person(-14, 1.6)
+    room.run(1.5)
+    speaks(room, ann, ROBOT_M)
+    utter(room.world, ben, phrase(np.random.default_rng(1), 1.0, finished=False)[:5600], 68)
+    assert room.run_until(lambda: room.latest("turn")["may_speak"], 1.9)
+    assert (room.latest("turn")["speaker"], room.latest("turn")["addressee"]) == (number(room, 14), "robot")

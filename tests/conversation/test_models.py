@@ -11,11 +11,13 @@ from attentiond.config import Config
 from attentiond.conversation import addressee, turns
 from attentiond.conversation.floor import ROBOT, Floor, Spell
 from attentiond.conversation.talk import LONGEST_S, Conversation
+from attentiond.devices import Audio
 from attentiond.hearing.pitch import WINDOW, pitch_hz
 from attentiond.messages.conversation import Turn, Utterance
-from attentiond.messages.sounds import Voice
+from attentiond.messages.sounds import OwnVoice, Voice
 from benchmarks import meetings, speaker
 from benchmarks.sound_direction import labels
+from drivers.sim.sound.synthesis import phrase
 from drivers.soundtrack import read_sound
 from tests.shell import attentiond
 
@@ -28,7 +30,7 @@ def voices(*spans, until_t):
     for t in np.arange(spans[0][0] + 0.064, until_t, 0.064).tolist():
         start_t, end_t = [span for span in spans if span[0] < t][-1]
         end_t = min(end_t, t)
-        yield Voice(t, start_t, end_t, t - end_t, False, (), ((t, -30.0),), 0.0, end_t + 0.2)
+        yield Voice(t, start_t, end_t, t - end_t, 0.0, False, (), ((t, -30.0),), 0.0, end_t + 0.2)
 
 
 def follow(heard, kind):
@@ -67,7 +69,35 @@ def test_a_voice_that_never_pauses_is_cut_into_utterances():
 def test_an_utterance_ends_when_the_microphone_stops_in_the_middle_of_it():
     talk = Conversation(HEARING)
     assert [said for voice in voices((1, 9), until_t=2) for said in talk.hear(voice)]
-    assert [said.final for said in talk.see(3.5, ()) if isinstance(said, Utterance)] == [True]
+    said, turn = talk.tick(3.5)
+    assert said.final
+    assert not turn.may_speak
+    assert not list(talk.tick(60))
+
+
+def test_a_voice_that_was_on_its_way_does_not_take_the_floor_from_the_robot():
+    talk, heard = Conversation(HEARING), list(voices((1, 9), until_t=2))
+    list(talk.hear(heard[0]))
+    *_, turn = talk.hear_own_voice(OwnVoice(5.0), 1.1)
+    assert (turn.state, turn.may_speak) == ("robot", False)
+    assert not [said for voice in heard[1:] for said in talk.hear(voice)]
+    assert not list(talk.tick(4.9))
+    assert [(turn.state, turn.may_speak) for turn in talk.tick(5.1)] == [("open", False)]
+
+
+def test_a_bang_does_not_deafen_it_to_the_speech_that_follows():
+    rng, hearing = np.random.default_rng(0), Hearing(HEARING)
+    speech = phrase(rng, 1.0, finished=False)
+    sound = rng.normal(0, 3e-5, 64 * 1024).astype(np.float32)
+    sound[16_000:16_400] += rng.normal(0, 0.2, 400)
+    sound[24_000 : 24_000 + len(speech)] += 1e-3 * speech / speech.std()
+    blocks = (Audio(n * 0.032, block[None], n) for n, block in enumerate(sound.reshape(-1, 512)))
+    *_, last = (said for block in blocks for said in hearing.step(block, block.end_t) if isinstance(said, Voice))
+    assert last.end_t == pytest.approx(1.5 + len(speech) / 16_000, abs=0.2)
+
+
+def test_looks_that_go_from_one_listener_to_another_are_for_the_group():
+    assert addressee.group_chance([3.0, 3.0, 0.0]) > 0.5 > addressee.group_chance([5.0, 0.3, 0.0])
 
 
 @pytest.mark.parametrize(("looks", "expected"), [({}, ANN), ({ROBOT: 1.0}, ROBOT), ({CAT: 1.0}, CAT)])
@@ -102,9 +132,7 @@ def test_real_sentences_sound_more_final_at_their_end_than_in_their_middle(data)
         blocks, finality = list(read_sound(data / "talking" / clip["audio"], HEARING.microphone)), []
         for cut_t in (math.inf, float(clip["speech_start_s"]) + 0.7):
             hearing = Hearing(HEARING)
-            heard = (
-                block if block.t < cut_t else type(block)(block.t, 0 * block.samples, block.serial) for block in blocks
-            )
+            heard = (block if block.t < cut_t else Audio(block.t, 0 * block.samples, block.serial) for block in blocks)
             said = [one for block in heard for one in hearing.step(block, block.end_t) if isinstance(one, Voice)]
             finality.append(said[-1].finality)
         differences.append(finality[0] - finality[1])

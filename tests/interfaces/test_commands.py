@@ -121,9 +121,10 @@ def compiled():
     kernels = (one for one in gc.get_objects() if type(one) is numba.core.registry.CPUDispatcher)
     return {(k.__name__, str(s)) for k in kernels if "attentiond" in k.py_func.__module__ for s in k.signatures}
 
-warm_up(Config())
+warm_up(in_room(Config(), audible=True))
 before = compiled()
 offline_trial("sudden-motion", in_room(Config()), 0)
+offline_trial("startle", in_room(Config(), audible=True), 0)
 print(len(before), compiled() - before)
 """
     count, late = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.split(

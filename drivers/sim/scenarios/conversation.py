@@ -3,8 +3,9 @@
 `addressee_f1`: the mean F1 of robot, left and right, by the final `utterance` that covers most of each turn.
 `early_addressee_f1`: the same, by what had been published 0.4 s after the turn's first sound left the mouth.
 `turn_cue_s`: from the end of each turn for the robot to `may_speak`; 1.8 s if it never comes. Pooled over trials.
-`false_cues`: the share of the pauses in those turns in which `may_speak` came. `timeout_false_cues` is the same for a
-perfect silence detector and a fixed timeout of 350 ms, and `long_timeout_false_cues` for one of 700 ms.
+`false_cues`: how often `may_speak` came before the end of those turns, for each pause in them. `timeout_false_cues` is
+the same for a perfect silence detector and a timeout of 350 ms, and `long_timeout_false_cues` for one of 700 ms.
+`false_cues_when_facing` is of the pauses before which the speaker did not look away.
 `intrusions`: the share of the turns for somebody else in or just after which `may_speak` came.
 """
 
@@ -36,6 +37,8 @@ COUNTS = (
     "intruded",
     "pauses",
     "cut_in",
+    "facing_pauses",
+    "facing_cut_in",
     "over_timeout",
     "over_long_timeout",
 )
@@ -76,9 +79,12 @@ def score(talkers: Talkers, scorer: Scorer) -> Result:
             counts["intruded"] += any(t < until_t + HEARD_AFTER_S for t in cued)
             continue
         cues_s.append(min([AWAITS_ROBOT_S, *(t - turn.end_t for t in cued if t >= turn.end_t)]))
+        counts["cut_in"] += sum(t < turn.end_t for t in cued)
         for (_, from_t), (to_t, _) in pairwise(turn.phrases):
             counts["pauses"] += 1
-            counts["cut_in"] += any(from_t <= t < to_t + HEARD_AFTER_S for t in cued)
+            if [thing for t, thing in turn.looks if t < from_t][-1] is None:
+                counts["facing_pauses"] += 1
+                counts["facing_cut_in"] += any(from_t <= t < to_t + HEARD_AFTER_S for t in cued)
             counts["over_timeout"] += to_t - from_t > TIMEOUT_S
             counts["over_long_timeout"] += to_t - from_t > LONG_TIMEOUT_S
     keys = (*COUNTS, *(f"{p}{side}_{n}" for p in ("", "early_") for side in SIDES for n in ("hits", "cases")))
@@ -131,6 +137,7 @@ SCENARIO = Scenario(
         "speaker": ("speakers", "turns"),
         "addressee_id": ("persons", "person_turns"),
         "false_cues": ("cut_in", "pauses"),
+        "false_cues_when_facing": ("facing_cut_in", "facing_pauses"),
         "timeout_false_cues": ("over_timeout", "pauses"),
         "long_timeout_false_cues": ("over_long_timeout", "pauses"),
         "intrusions": ("intruded", "person_turns"),
