@@ -51,7 +51,7 @@ RUNS = {
     "show-object-plain-search": _run("show-object", 30, "faculties.informed_search=false"),
     **{f"{name}-live": _run(name, 12, live=True) for name in ("show-object", "gaze-follow", "pointing", "crowd")},
     "conversation": _run("conversation", 30),
-    "conversation-no-beat": _run("conversation", 30, "faculties.entrainment=false"),
+    "conversation-no-beat": _run("conversation", 12, "faculties.entrainment=false"),
     "startle": _run("startle", 50),
     "startle-ears": _run("startle", 30, "microphone.preset=ears"),
     "startle-live": _run("startle", 12, live=True),

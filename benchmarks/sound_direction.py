@@ -24,6 +24,7 @@ from attentiond.geometry import wrap_deg
 from attentiond.hearing.background import Background
 from attentiond.hearing.direction import DirectionFinder
 from attentiond.hearing.spectra import FRAME, HOP, Framer
+from attentiond.messages.sounds import Sounds
 from attentiond.microphones import MicrophoneConfig
 from drivers.soundtrack import read_samples
 
@@ -90,7 +91,8 @@ def published(recording: Recording) -> Callable[[Array], list[float]]:
     def locate(block: Array) -> list[float]:
         for samples, serial in zip(np.split(block, BLOCK // AUDIO_BLOCK, axis=1), serials, strict=False):
             for sounds in hearing.step(Audio(serial * AUDIO_BLOCK_S, samples, serial), 0.0):
-                found[:] = [source.azimuth_deg for source in sounds.sources]
+                if isinstance(sounds, Sounds):
+                    found[:] = [source.azimuth_deg for source in sounds.sources]
         return found
 
     return locate

@@ -62,7 +62,7 @@ def test_says_what_was_pointed_at_during_the_words():
 
 
 def test_looks_for_an_addressee_whom_it_has_not_seen():
-    room = Room(*STAYS, "social.mode='glance_and_return'", audible=True)
+    room = Room(*STAYS, "faculties.gaze_inference=false", audible=True)
     ann = room.person(0, 1.6)
     room.run(1.5)
     there_m = room.world.room.on_floor(46, 1.7) + np.array((0, 0, 1.6))
@@ -71,6 +71,7 @@ def test_looks_for_an_addressee_whom_it_has_not_seen():
     assert room.run_until(lambda: finals(room), 1.6)
     assert (finals(room)[0]["addressee"], finals(room)[0]["addressee_id"]) == ("left", None)
     assert room.run_until(lambda: len(room.latest("people")["people"]) == 2, 2.0)
+    assert any("looking for whoever" in fixation["reason"] for fixation in room.said("fixation"))
 
 
 def test_shares_its_gaze_among_its_listeners_and_hears_nobody_while_it_speaks():

@@ -17,6 +17,7 @@ from attentiond.hearing.background import Background
 from attentiond.hearing.direction import DirectionFinder
 from attentiond.hearing.spectra import Framer
 from attentiond.messages.movements import HeadHistory
+from attentiond.messages.sounds import Sounds
 from attentiond.microphones import MicrophoneConfig
 from benchmarks import sound_direction
 from drivers.sim.sound.synthesis import noise
@@ -32,7 +33,7 @@ def blocks(samples):
 
 def heard(messages, *settings):
     hearing = Hearing(load_config(None, settings, ("microphone.source=test", "microphone.preset=respeaker_usb")))
-    return [sounds for message in messages for sounds in hearing.step(message, 0.0)]
+    return [sounds for message in messages for sounds in hearing.step(message, 0.0) if isinstance(sounds, Sounds)]
 
 
 def bursts(times_s, level_db, seconds):
