@@ -43,7 +43,7 @@ class Guard:
         if scope["type"] == "websocket":  # the page uses none, and browsers let any site open one
             await send({"type": "websocket.close"})
             return
-        refused = None if scope["type"] == "lifespan" else self._refuse(HTTPConnection(scope))
+        refused = self._refuse(HTTPConnection(scope))
         await (refused or self._app)(scope, receive, send_with_headers)
 
     def _refuse(self, request: HTTPConnection) -> Response | None:

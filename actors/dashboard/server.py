@@ -10,12 +10,13 @@ import structlog
 import trio
 
 from actors.dashboard.feed import Document, Feed
+from actors.rate import RateLimit
 from attentiond.dashboard_config import DashboardConfig
 from attentiond.errors import AttentiondError
 
 STALLED_MS = 15_000
 """A viewer that takes nothing for this long is cut off, and its seat is free again."""
-RESTART_PAUSE_S = 0.2
+COMPLAINTS_HZ = 0.1
 EXIT_WAIT_S = 0.1
 
 log = structlog.get_logger()
@@ -52,19 +53,30 @@ class Dashboard:
     async def _serve(self) -> None:
         await trio.lowlevel.wait_readable(self._socket)
         # Only a daemon that somebody visits pays for the web libraries.
-        import hypercorn.trio
+        import hypercorn
+        from hypercorn.app_wrappers import ASGIWrapper
+        from hypercorn.trio.tcp_server import TCPServer
+        from hypercorn.trio.worker_context import WorkerContext
 
         from actors.dashboard.app import application
 
-        app, config = application(self._feed, self._token, self.documents), hypercorn.Config()
+        app = ASGIWrapper(application(self._feed, self._token, self.documents))  # type: ignore[arg-type]
+        config, context = hypercorn.Config(), WorkerContext(None)
         config.loglevel, config.include_server_header = "ERROR", False
-        while True:
-            config.bind = [f"fd://{self._socket.dup().detach()}"]
+        complaints = RateLimit(COMPLAINTS_HZ, 1)
+
+        async def converse(stream: trio.SocketStream) -> None:
+            """In hypercorn's own `serve`, one malformed request ends every connection."""
             try:
-                await hypercorn.trio.serve(app, config)  # type: ignore[arg-type]
-            except Exception as error:  # hypercorn lets one malformed request end the whole server
-                log.warning("the dashboard restarts", cause=repr(error)[:200])
-                await trio.sleep(RESTART_PAUSE_S)
+                await TCPServer(app, config, context, {}, stream).run()  # type: ignore[arg-type]
+            except Exception as error:
+                if complaints.allows(trio.current_time()):
+                    while isinstance(error, ExceptionGroup):
+                        error = error.exceptions[0]
+                    # Its words may quote the request, and so the token.
+                    log.warning("the dashboard dropped a connection", cause=type(error).__name__)
+
+        await trio.serve_listeners(converse, [trio.SocketListener(trio.socket.from_stdlib_socket(self._socket.dup()))])
 
 
 def _listen(config: DashboardConfig) -> socket.socket:

@@ -1,9 +1,8 @@
 """Who gets to watch and to steer."""
 
 import socket
-import time
+from itertools import islice
 
-import httpx
 import pytest
 
 from actors.dashboard.controls import MAX_BURST, MAX_RATE_HZ
@@ -152,12 +151,10 @@ def test_a_flood_is_refused_and_stop_still_gets_through(monkeypatch):
         assert stage.commands[3:] == [Stop()]
 
 
-def test_it_serves_on_after_a_malformed_request(stage):
-    stage.raw(b"GET / HTTP/1.1\r\nhost: localhost\r\nconnection: upgrade, \xff\r\nupgrade: websocket\r\n\r\n").recv(99)
-    for _ in range(100):
-        try:
-            assert stage.http.get("extra").text == "more"
-            return
-        except httpx.TransportError:
-            time.sleep(0.1)
-    pytest.fail("the server has gone")
+def test_a_malformed_request_ends_no_connection_but_its_own(stage):
+    with stage.viewer() as packets:
+        bad = stage.raw(b"GET / HTTP/1.1\r\nhost: localhost\r\nconnection: upgrade, \xff\r\nupgrade: websocket\r\n\r\n")
+        assert bad.recv(99) == b""
+        assert stage.send("stop").json() == {"ok": True}
+        stage.publish("presence", id=1, event="entered")
+        assert any(packet["events"] for packet in islice(packets, 100))
