@@ -13,7 +13,7 @@ const STATES = {
   VS: ["searching", "#ffd45e"],
   AJA: ["acknowledging", "#5fe3a1"],
 };
-const TURNS = { open: ["open", QUIET], theirs: ["theirs", "#58c7ff"], robot: ["robot's", "#5fe3a1"] };
+const TURNS = { open: ["open", QUIET], theirs: ["theirs", "#58c7ff"], robot: ["robot's", "#5fe3a1"], may: ["may speak", "#ffd45e"] };
 const KINDS = { person: TEXT, object: "#ffd45e", sound: "#58c7ff", place: QUIET, command: "#ff5c8a" };
 const VOICES = ["#58c7ff", "#c3a6ff", "#ff9a4d", "#ffd45e"];
 
@@ -56,7 +56,7 @@ function lanes() {
       [id === null ? addressee : nameOf(id), addressee, addressee === "unknown" ? "?" : addressee?.[0]],
       { robot: "#5fe3a1", unknown: MUTED }[addressee] ?? "#ff9a4d",
     ]),
-    turn: lasting("turn", (event) => named(TURNS, event.state)),
+    turn: lasting("turn", (event) => named(TURNS, event.may_speak ? "may" : event.state)),
   };
 }
 
