@@ -20,6 +20,8 @@ LEAD_IN_S = 0.5
 LEAD_OUT_S = 0.3
 """For the last messages to reach them and the dashboard."""
 LOOK_FOR_VIEWER_S = 0.1
+KEPT_UP_SHARE = 0.95
+"""Of the frames. A run that took in fewer was short of processor time."""
 SHOW_OPTIONS, RERUN_OPTIONS = ("show", "speed", "start", "wait", "with_gaze"), ("rerun", "against_live", "as_json")
 
 
@@ -113,7 +115,7 @@ def compare(recording: "Recording", given: "Sections", afresh: bool, against_liv
     from actors.rerun import Rerun, Survey
     from attentiond.config import Config
     from attentiond.recordings.changes import changes
-    from attentiond.recordings.channels import SoundBlock
+    from attentiond.recordings.channels import CameraView, Picture, SoundBlock
     from attentiond.recordings.configs import rerun_configs
 
     def rerun(config: Config, name: str) -> Rerun:
@@ -134,6 +136,9 @@ def compare(recording: "Recording", given: "Sections", afresh: bool, against_liv
         notes.append("the recording was cut off, and was rerun as far as it goes")
     if recorded.microphone.in_use and SoundBlock.NAME not in survey.channels:
         notes.append("the robot heard, but the rerun does not: record with --record-sound")
+    pictures, taken_in = survey.channels[Picture.NAME], survey.channels[CameraView.NAME]
+    if against_live and taken_in < KEPT_UP_SHARE * pictures - 1:
+        notes.append(f"the live run kept up with only {taken_in} of the {pictures} pictures, and the rerun sees all")
     if found and recorded.camera_turns:
         notes.append("the head went where it did live, so a changed decision did not change what was seen next")
     notes += [f"at {t:.2f} s a command was not carried out: {why}" for t, why in after.refusals]
@@ -146,6 +151,7 @@ def compare(recording: "Recording", given: "Sections", afresh: bool, against_liv
         ],
         "notes": notes,
         "decisions": [decision._asdict() for decision in after.decisions],
+        "utterances": after.utterances,
     }
 
 

@@ -5,23 +5,26 @@ import os
 import subprocess
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from actors.rerun import Rerun, Survey
 from attentiond import AttentiondError
 from attentiond.base import BaseHistory
 from attentiond.cli.replay import compare
-from attentiond.commands import RobotSpeaking
+from attentiond.commands import RobotSpeaking, SetMode
 from attentiond.config import Config
 from attentiond.course import Course
+from attentiond.devices import Audio, Frame
 from attentiond.geometry import BasePose, Direction
+from attentiond.hearing.motors import Motors
 from attentiond.learning.logs import read_looks
 from attentiond.recordings.changes import Decision, changes
 from attentiond.recordings.channels import BaseReading, CameraView, Meant, Order, Picture, SoundBlock
 from attentiond.recordings.orders import command_of, order_of
 from attentiond.recordings.reader import Recording
 from attentiond.recordings.writer import Plan, RecordingWriter
-from drivers.sim.sound.synthesis import LOUD
+from drivers.sim.sound.synthesis import LOUD, phrase
 from tests.hearing.test_turning import play
 from tests.room import Room
 from tests.shell import COMMAND, attentiond, complaint
@@ -68,6 +71,39 @@ def test_a_robot_that_heeds_no_sound_would_have_stayed_with_the_person(story):
     assert (first["before"]["kind"], first["after"]["kind"]) == ("sound", "person")
     assert first["after"]["azimuth_deg"] == pytest.approx(15, abs=3)
     assert any("the head went where it did live" in note for note in report["notes"])
+
+
+def test_a_rerun_that_would_have_stood_still_knows_when_the_recorded_motors_run(tmp_path, monkeypatch):
+    room = RecordedRoom(tmp_path / "a.mcap")
+    room.run(0.3)
+    room.camera_works = False
+    room.send("set_mode", mode="idle")
+    room.run(1.0)
+    room.send("look_at", azimuth_deg=60, elevation_deg=0, hold_s=0.1)
+    room.run(0.6)
+    room.writer.close()
+    monkeypatch.setattr("actors.rerun.command_of", lambda order, memory: SetMode(mode="idle"))
+    driven = []
+    monkeypatch.setattr(Motors, "speed_deg_s", lambda motors, audio: driven.append(motors.commanded_deg_s) or 0.0)
+    survey = Survey(Recording(room.writer.path))
+    assert Rerun(survey, survey.config).decisions[-1].azimuth_deg < 30
+    assert max(driven) == pytest.approx(max(abs(gaze["pan_speed_deg_s"]) for gaze in room.said("gaze")), rel=0.1)
+
+
+def test_a_rerun_ends_an_utterance_that_the_recording_cuts_off_and_tells_of_frames_that_were_dropped(tmp_path):
+    config, rng = Config().hearing_from("a test"), np.random.default_rng(0)
+    writer = RecordingWriter(Plan(tmp_path / "a.mcap", pictures=True, sound=True), config)
+    sound, speech = rng.normal(0, 1e-4, 64 * 512).astype(np.float32), phrase(rng, 1.0, finished=False)[:16_768]
+    sound[-len(speech) :] += 0.02 * speech / speech.std()
+    for number, block in enumerate(sound.reshape(-1, 1, 512)):
+        writer.hear(audio := Audio(0.032 * number, block, number), audio.end_t)
+        if number % 20 == 0:
+            writer.hear(Frame(audio.t, np.zeros((48, 64, 3), np.uint8)), audio.end_t)
+    writer.close()
+    report = compare(Recording(writer.path), {}, afresh=False, against_live=True)
+    (said,) = report["utterances"]
+    assert (said["start_t"], said["end_t"]) == pytest.approx((1.0, 2.0), abs=0.2)
+    assert any("only 0 of the 4 pictures" in note for note in report["notes"])
 
 
 def test_transitions_can_be_learned_from_a_recording(story):
