@@ -42,6 +42,7 @@ Reading = Frame | Audio
 @dataclass(frozen=True, slots=True)
 class Analysis:
     path: Path
+    title: str
     config: Config
     observer: bool = False
     video: bool = False
@@ -49,9 +50,7 @@ class Analysis:
     def origin(self) -> dict[str, Any]:
         """The entries of the summary on which the results depend."""
         check_file(self.path)
-        learned = (self.config.learning.gaze_following, self.config.learning.transitions)
-        others = (path.expanduser() for path in (sound_file(self.config.microphone), *learned) if path)
-        files = (self.path, *filter(Path.is_file, others))
+        files = filter(None, (self.path, sound_file(self.config.microphone)))
         stamp = asdict(Stamp.of(self.config, self.observer))
         return {"input": str(self.path.resolve()), "input_state": list(map(file_state, files)), **stamp}
 
@@ -78,7 +77,7 @@ class Analysis:
         picture = heatmap.render() if pictured else None
         if picture is not None:
             (folder / results.HEATMAP).write_bytes(cv2.imencode(".png", picture)[1].tobytes())
-        write_report(folder, self.path.name, summary, picture)
+        write_report(folder, self.title, summary, picture)
         if self.video and heatmap.view:
             with (folder / results.EVENTS).open(encoding="utf-8") as events:
                 film = annotated(recording(summary["duration_s"]), map(json.loads, events), heatmap.view)
@@ -91,7 +90,7 @@ class Analysis:
         topics, dwell = ObserverTopics() if self.observer else Topics(), _Dwell()
         with (
             (folder / results.EVENTS).open("w", encoding="utf-8") as events,
-            closing(Tables(folder, self.path.name, Stamp.of(self.config, self.observer))) as tables,
+            closing(Tables(folder, self.title, Stamp.of(self.config, self.observer))) as tables,
         ):
 
             def record(maps: Iterable[tuple[str, Fields]]) -> None:

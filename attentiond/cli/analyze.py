@@ -19,7 +19,8 @@ from attentiond.errors import AttentiondError
 from attentiond.models import SHA256, SPEECH_MODEL
 from attentiond.studies.inputs import recordings_in
 from attentiond.studies.results import Results
-from drivers.footage import UnreadableFootage, length_s
+from attentiond.studies.stamp import learned_files
+from drivers.footage import UnreadableFootage, check_file, length_s
 from drivers.microphone import sound_file
 from drivers.soundtrack import kinds_in
 
@@ -66,7 +67,8 @@ def analyze(
         try:
             if path.is_dir():
                 raise UnreadableFootage(f"cannot read {path}: no video, image or sound was found in this folder")
-            analysis = Analysis(path, config, observer, video)
+            check_file(path)  # before it takes a name
+            analysis = Analysis(path, results.title_for(path), config, observer, video)
             if results.holds(path, analysis.origin(), video) and not force:
                 outcomes[path.resolve()] = results.folder_for(path)
             else:
@@ -138,7 +140,9 @@ def _anywhere(analysis: Analysis) -> Analysis:
     sound, config = sound_file(analysis.config.microphone), analysis.config
     config = config.hearing_from(str(sound.absolute())) if sound else config
     models = config.models.model_copy(update={"folder": config.models.store.folder.absolute()})
-    return replace(analysis, path=analysis.path.absolute(), config=config.model_copy(update={"models": models}))
+    learning = config.learning.model_copy(update=learned_files(config))
+    config = config.model_copy(update={"models": models, "learning": learning})
+    return replace(analysis, path=analysis.path.absolute(), config=config)
 
 
 def _work_s(analysis: Analysis) -> float:

@@ -107,6 +107,8 @@ class Episodes:
             "seq": self._told,
         }
         self._told += 1
+        for spell in self._spells[target].values():  # a look that goes on begins the next episode no earlier
+            spell.start_t = max(spell.start_t, sharing.last_t)
 
 
 def _attended(person: Fields) -> Iterator[tuple[Target, str]]:

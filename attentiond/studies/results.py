@@ -21,10 +21,10 @@ MAX_STEM_BYTES = 240
 
 
 def digests(folder: Path) -> dict[str, str]:
-    return {path.name: _digest(path) for path in sorted(folder.iterdir())}
+    return {path.name: digest_of(path) for path in sorted(folder.iterdir())}
 
 
-def _digest(path: Path) -> str:
+def digest_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -63,6 +63,11 @@ class Results:
                 return folder
         raise AssertionError("the names never run out")
 
+    def title_for(self, path: Path) -> str:
+        """What the tables call the input. Joined, they must still tell two inputs of one name apart."""
+        folder = self.folder_for(path)
+        return path.name if folder == next(self._names(path)) else f"{path.name} ({folder.name})"
+
     def holds(self, path: Path, wanted: Mapping[str, Any], video: bool) -> bool:
         """Whether the input's results are all there, with these entries in their summary."""
         folder = self.folder_for(path)
@@ -78,7 +83,7 @@ class Results:
         written = summary.get("files") or dict.fromkeys((EVENTS, HEATMAP))
         new = {file.name for file in made.iterdir()} - {SUMMARY}
         for file in (folder / name for name in sorted(new | {Path(name).name for name in written} - {SUMMARY})):
-            if file.is_file() and file.name in written and written[file.name] in (None, _digest(file)):
+            if file.is_file() and file.name in written and written[file.name] in (None, digest_of(file)):
                 if file.name not in new:
                     file.unlink()
             elif file.exists() and file.name in new:

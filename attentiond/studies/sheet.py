@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,6 +54,11 @@ class Sheet:
             # These columns never need quotes, which not every importer understands.
             plain = " ".join(re.sub('[,;"]', " ", annotation).split())
             self.write(dict(zip(TIMED, (tier, start_t, end_t, end_t - start_t, plain), strict=True)) | dict(details))
+
+    def free_tier(self, tier: str, start_t: float) -> str:
+        """The tier itself or, if a row of it lasts beyond `start_t`, a numbered one beside it."""
+        names = (tier if number == 1 else f"{tier} ({number})" for number in count(1))
+        return next(name for name in names if self._ends.get(name, 0.0) <= round(max(start_t, 0.0), 3))
 
     def close(self) -> None:
         self._file.close()

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from attentiond.config import Config
+from attentiond.studies.results import digest_of
 
 UNSTAMPED: dict[str, Any] = {
     **dict.fromkeys(("bus", "dashboard", "log", "metrics", "models", "record"), True),
     "camera": {"source"},
     "microphone": {"source"},
+    "head": {"port"},
 }
 """These change no result, and may hold passwords, keys and private paths. Results get passed around."""
 
@@ -28,8 +30,19 @@ class Stamp:
     @classmethod
     def of(cls, config: Config, observer: bool) -> Self:
         settings = config.model_dump(mode="json", exclude=UNSTAMPED)
+        settings["learning"] |= {key: _content_id(path) for key, path in learned_files(config).items()}
         digest = hashlib.sha256(json.dumps([settings, observer, config.microphone.switched_off]).encode())
         return cls(version("attentiond"), observer, settings, digest.hexdigest()[:12])
+
+
+def learned_files(config: Config) -> dict[str, Path]:
+    """By their keys in `[learning]`."""
+    return {key: path.expanduser().absolute() for key, path in config.learning if isinstance(path, Path)}
+
+
+def _content_id(path: Path) -> str | None:
+    """Stands for a learned file. Its path is private, differs between machines, and does not say what was learned."""
+    return f"sha256:{digest_of(path)[:12]}" if path.is_file() else None
 
 
 def file_state(path: Path) -> list[int]:

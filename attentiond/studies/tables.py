@@ -111,7 +111,9 @@ class _Episodes:
             "joined_s": float(episode["joined_t"]),
         }
         label = self._cast.label(target["kind"], target["id"], target["name"])
-        self._sheet.annotate(f"{details['participants']} share", episode["start_t"], episode["end_t"], label, details)
+        # Two people can share two things at once, as when one is held up while they look at another.
+        tier = self._sheet.free_tier(f"{details['participants']} share", episode["start_t"])
+        self._sheet.annotate(tier, episode["start_t"], episode["end_t"], label, details)
 
 
 class _Utterances:

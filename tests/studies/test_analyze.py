@@ -62,6 +62,13 @@ def test_a_folder_is_done_in_parallel_with_names_kept_apart_and_past_a_bad_file(
     assert [summary(folder)["input"] for folder in folders] == list(map(str, good))
 
 
+def test_joined_tables_tell_two_inputs_of_one_name_apart(tmp_path):
+    paths = [blank(tmp_path / who / "video.mp4") for who in ("ann", "ben")]
+    folders = analyze(paths, tmp_path / "out", Config(), SERIAL)
+    titles = [{row["recording"] for row in rows_of(folder / "fixations.csv")} for folder in folders]
+    assert titles == [{"video.mp4"}, {"video.mp4 (video-2)"}]
+
+
 def test_only_what_changed_is_done_again(tmp_path):
     path, out = blank(tmp_path / "a.mp4"), tmp_path / "out"
 

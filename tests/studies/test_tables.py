@@ -81,7 +81,8 @@ def test_no_episode_without_a_shared_look_at_a_thing(scripts):
 
 def test_a_moment_that_cannot_be_measured_ends_no_episode_but_looking_away_does():
     assert len(episodes("aaaaaaaaaaa", ".aaa????aaa")) == 1
-    assert len(episodes("aaaaaaaaaaa", ".aaa....aaa")) == 2
+    first, second = episodes("aaaaaaaaaaa", ".aaa....aaa")
+    assert first["end_t"] == second["start_t"]
 
 
 def test_nobody_is_called_the_initiator_when_the_other_could_not_be_seen_to_follow():
@@ -187,3 +188,23 @@ def test_the_stamp_follows_the_model_and_holds_no_password():
         )
         == 3
     )
+
+
+def test_the_stamp_knows_a_learned_file_by_what_it_holds_and_not_by_its_path(tmp_path):
+    def stamp(name, text):
+        (tmp_path / name).write_text(text)
+        return Stamp.of(load_config(None, [f"learning.transitions={tmp_path / name}"]), False)
+
+    assert stamp("ann.json", "1") == stamp("ben.json", "1") != stamp("ben.json", "2")
+    assert "ann" not in str(stamp("ann.json", "1").config["learning"])
+
+
+def test_an_episode_within_another_cuts_neither_short(tmp_path):
+    def episode(letter, start_t, end_t):
+        who = {"participants": [1, 2], "initiator": 1, "cue": "gaze", "target": target(letter)}
+        return "episode", who | {"start_t": start_t, "joined_t": start_t + 0.5, "end_t": end_t}
+
+    tabulate(tmp_path, [episode("b", 4.0, 6.0), episode("a", 1.0, 9.0), episode("b", 9.0, 12.0)], 12.0)
+    path, name = tmp_path / "joint_attention.csv", "person 1 + person 2 share"
+    assert tier(path, name) == [(4, 6, "object 8"), (9, 12, "object 8")]
+    assert tier(path, f"{name} (2)") == [(1, 9, "object 7")]
