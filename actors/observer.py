@@ -8,6 +8,7 @@ from actors.memory import Memory
 from actors.perception import Perception
 from actors.wiring import WIRING, Actor
 from attentiond.config import Config
+from attentiond.conversation.talk import Conversation
 from attentiond.observing.evenly import EvenBodyPlan, EvenFaceTracker
 from attentiond.observing.inventory import Inventory
 from attentiond.observing.reader import ObservedReader
@@ -23,6 +24,7 @@ class EvenPerception(Perception):
 class ObserversMemory(Memory):
     def __init__(self, config: Config) -> None:
         super().__init__(config, Inventory, partial(ObservedReader, Targets()))
+        self._talk = Conversation(config, robot=False)
 
 
 _ACTORS: dict[str, Callable[[Config], Actor]] = {"perception": EvenPerception, "memory": ObserversMemory}

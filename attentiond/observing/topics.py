@@ -29,8 +29,7 @@ class ObserverTopics(Topics):
                 yield from (("episode", episode) for episode in self._episodes.step(fields))
             elif topic == "utterance":
                 referents = [one for one in fields["referents"] if one["azimuth_deg"] != CAMERA.direction.azimuth_deg]
-                unknown = {"addressee": "unknown", "confidence": 0.0} if fields["addressee"] == "robot" else {}
-                yield topic, fields | unknown | {"referents": referents}
+                yield topic, fields | {"referents": referents}
             elif topic != "turn":
                 yield topic, fields
 

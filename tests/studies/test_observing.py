@@ -2,15 +2,23 @@
 
 from collections import Counter
 from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
+from actors.observer import ObserversMemory
 from attentiond.color import Color
+from attentiond.config import Config
+from attentiond.conversation.floor import ROBOT
+from attentiond.conversation.speech import Scene
+from attentiond.course import Course
 from attentiond.faces.face import Face
 from attentiond.faces.tracker import TrackedFace
-from attentiond.geometry import Box, View
+from attentiond.geometry import Box, Direction, View
 from attentiond.memory import grid
 from attentiond.memory.inhibition import Inhibition
+from attentiond.messages.memories import Attention
 from attentiond.messages.percepts import Features, ProtoObject
 from attentiond.observing.evenly import EvenBodyPlan
 from attentiond.observing.inventory import Inventory
@@ -50,6 +58,23 @@ def test_hidden_eyes_are_ahead_of_the_head_in_the_direction_of_its_last_turn():
         return face.gaze_pitch_deg
 
     assert gaze_pitch_deg(0.0) < -13 < -7 < gaze_pitch_deg(-20.0)
+
+
+@pytest.mark.parametrize(
+    ("others", "looks", "expected"),
+    [((), {ROBOT: 1.0}, ("unknown", None)), ((2,), {ROBOT: 0.5, 2: 0.5}, ("left", 2))],
+)
+def test_the_camera_is_nobodys_addressee_and_makes_no_group(others, looks, expected, monkeypatch):
+    def people(t):
+        courses = {number: Course(t, Direction(20.0 * number, 0.0)) for number in (1, *others)}
+        return tuple(SimpleNamespace(id=id, course=course, attention=Attention()) for id, course in courses.items())
+
+    monkeypatch.setattr("attentiond.conversation.speech.looks_of", lambda person, people: dict(looks))
+    talk = ObserversMemory(Config())._talk
+    speech = talk._open(1, 0.0)
+    speech.watch([Scene(tenth / 10, people(tenth / 10)) for tenth in range(60)])
+    said = speech.estimate(6.0, talk._floor, people(6.0), final=True)
+    assert (said.addressee, said.addressee_id) == expected
 
 
 def test_the_scorer_wants_the_toy_the_people_and_the_time():
