@@ -29,8 +29,8 @@ class Scene(NamedTuple):
 
 
 class Speech:
-    def __init__(self, number: int, speaker: int | None, start_t: float, before: Spell | None) -> None:
-        self.number, self._before = number, before
+    def __init__(self, number: int, speaker: int | None, start_t: float, before: Spell | None, robot: bool) -> None:
+        self.number, self._before, self._robot = number, before, robot
         self._sides: dict[Party, Addressee] = {}
         self.spell = Spell(UNSEEN_SPEAKER, start_t, start_t)
         self.azimuth_deg: float | None = None
@@ -64,6 +64,8 @@ class Speech:
                 dt, self._watched_t = min(t - self._watched_t, MAX_STEP_S), t
                 self._mentions.add(dt, person.attention)
                 if (looks := looks_of(person, scene.people)) is not None:
+                    if not self._robot:  # a look at a bystander's camera is a look at a thing
+                        del looks[ROBOT]
                     self.spell.look(dt, looks)
                     self._just_now = [*(look for look in self._just_now if t - look[0] < JUST_NOW_S), (t, looks)]
 
@@ -76,7 +78,7 @@ class Speech:
 
     def estimate(self, t: float, floor: Floor, people: Sequence[Person], final: bool) -> Utterance:
         spell = self.spell
-        sides = self._sides = _sides_of(spell.speaker, people)
+        sides = self._sides = _sides_of(spell.speaker, people, self._robot)
         there = {party: 0.0 if party > 0 else UNLIKELY for party in sides}
         spell.addressees = addressee.chances(floor, spell, there) if self.speaker else {}
         side, who, confidence = self._choose(sides)
@@ -110,14 +112,15 @@ class Speech:
         if (for_group := addressee.group_chance(by_side(self.spell.looked_s).values())) > 0.5:
             return "group", None, for_group
         side, confidence = max(by_side(chances).items(), key=lambda pair: pair[1])
-        if confidence < LEAST_CONFIDENCE:
+        if confidence < LEAST_CONFIDENCE or side == "unknown":
             return "unknown", None, 0.0
         party = max((party for party in sides if sides[party] == side), key=chances.__getitem__)
         return side, party if party > 0 else None, confidence
 
 
-def _sides_of(speaker: Party, people: Sequence[Person]) -> dict[Party, Addressee]:
-    sides: dict[Party, Addressee] = {ROBOT: "robot", UNSEEN_LEFT: "left", UNSEEN_RIGHT: "right"}
+def _sides_of(speaker: Party, people: Sequence[Person], robot: bool) -> dict[Party, Addressee]:
+    """With no robot, its place goes to whoever may be behind the camera, or else left or right would always win."""
+    sides: dict[Party, Addressee] = {ROBOT: "robot" if robot else "unknown", UNSEEN_LEFT: "left", UNSEEN_RIGHT: "right"}
     azimuths_deg = {person.id: person.course.direction.azimuth_deg for person in people}
     if (own_deg := azimuths_deg.pop(speaker, None)) is not None:
         sides |= {party: "left" if wrap_deg(deg - own_deg) > 0 else "right" for party, deg in azimuths_deg.items()}

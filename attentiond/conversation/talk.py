@@ -35,7 +35,8 @@ UNENTRAINED_BEAT_S = 0.22
 
 
 class Conversation:
-    def __init__(self, config: Config, first_number: int = 1) -> None:
+    def __init__(self, config: Config, first_number: int = 1, robot: bool = True) -> None:
+        self._robot = robot
         self._hears, self._entrained = config.microphone.in_use, config.faculties.entrainment
         self._floor, self._speakers, self._numbers = Floor(), Speakers(), count(first_number)
         self._scenes: deque[Scene] = deque([Scene(0.0, ())], maxlen=KEPT_SCENES)
@@ -168,7 +169,7 @@ class Conversation:
 
     def _open(self, speaker: int | None, start_t: float) -> Speech:
         before = self._floor.spells[-1] if self._floor.spells else None
-        self._speech, self._rival = Speech(next(self._numbers), speaker, start_t, before), None
+        self._speech, self._rival = Speech(next(self._numbers), speaker, start_t, before, self._robot), None
         self._floor.add(self._speech.spell)
         return self._speech
 
