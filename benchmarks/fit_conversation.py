@@ -12,7 +12,7 @@ import numpy as np
 from attentiond.arrays import Array
 from attentiond.conversation import addressee, turns
 from attentiond.conversation.weights import FILE, WEIGHTS
-from benchmarks.meetings import Meetings
+from benchmarks.ami import FITTED, Meetings
 
 ROUNDS = 4
 """The addressee model's own estimates are among its cues, so it is fitted to those of the round before."""
@@ -38,8 +38,8 @@ def fit_either(cases: list[tuple[tuple[float, ...], float, bool]]) -> list[float
     return fit_choice(np.stack((0 * cues, cues), 1), outcomes.astype(int), worth, np.stack((0 * known, known), 1))
 
 
-def main(data: Path) -> None:
-    meetings = Meetings(data, fitted=True)
+def fit_addressee(meetings: Meetings) -> None:
+    WEIGHTS["addressee"] = [0.0] * len(addressee.Cues._fields)
     for _ in range(ROUNDS):
         cases = [
             (
@@ -51,6 +51,11 @@ def main(data: Path) -> None:
             for floor, spell, listeners, truth in meetings.acts()
         ]
         WEIGHTS["addressee"] = fit_choice(*(np.array(column) for column in zip(*cases, strict=True)))
+
+
+def main(data: Path) -> None:
+    meetings = Meetings(data, FITTED)
+    fit_addressee(meetings)
     WEIGHTS["group"] = fit_either(
         [(addressee.spread(act.looked_s), 0.0, act.addressee is None) for act in meetings.acts(groups=True)]
     )

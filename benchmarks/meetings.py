@@ -1,99 +1,45 @@
-"""The daemon's addressee and turn models on the AMI meetings (AMI Consortium, Carletta et al. 2005, CC BY 4.0).
+"""The daemon's addressee and turn models on real meetings that they were not fitted to."""
 
-The corpus's own labels of who spoke when and who looked where stand in for perception.
-"""
-
-import bisect
-import csv
-from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
 from attentiond.conversation import addressee, turns
-from attentiond.conversation.floor import SILENCE_S, Floor, Spell
-from attentiond.conversation.speech import JUST_NOW_S
+from attentiond.conversation.weights import WEIGHTS
+from benchmarks.ami import FITTED, Meetings
+from benchmarks.fit_conversation import fit_addressee
 
-FITTED = ("IS1000", "IS1001", "IS1006", "ES2011", "IB40", "TS3004")
-"""Whole groups of people, so that nobody is in both parts."""
-PEOPLE = {"A": 1, "B": 2, "C": 3, "D": 4}
-
-
-class Act(NamedTuple):
-    """Valid only until the next one is taken, since the floor moves on."""
-
-    floor: Floor
-    spell: Spell
-    listeners: list[int]
-    addressee: int | None
-    """None is the group."""
-
-    @property
-    def looked_s(self) -> list[float]:
-        return [self.spell.looked_s.get(party, 0.0) for party in self.listeners]
+WITH_GAZE = ("ES2008", "IS1000", "IS1001", "IS1003", "IS1006", "TS3005")
 
 
-class Silence(NamedTuple):
-    floor: Floor
-    spell: Spell
-    looks_at_anybody: float | None
-    shift: bool
+def addressees(meetings: Meetings) -> dict[str, float]:
+    """The share of single-addressee acts that the model gets right, and that two simple rules do."""
+    model, rule, gaze = [], [], []
+    for floor, spell, listeners, truth in meetings.acts():
+        model.append(max(listeners, key=spell.addressees.__getitem__) == truth)
+        cues = {party: addressee.cues(floor, spell, party) for party in listeners}
+        rule.append(max(listeners, key=lambda party: (cues[party].looked, cues[party].spoke_last)) == truth)
+        if any(each.looked for each in cues.values()):
+            gaze.append(rule[-1])
+    shares = {"model": model, "looked_at_else_previous": rule, "looked_at_if_any": gaze}
+    return {"acts": len(model), **{name: float(np.mean(right)) for name, right in shares.items()}}
 
 
-class Meetings:
-    def __init__(self, data: Path, fitted: bool) -> None:
-        def read(name: str, *keys: str) -> dict[Any, list[dict[str, Any]]]:
-            groups = defaultdict(list)
-            with (data / "meetings" / name).open(encoding="utf-8") as file:
-                for row in csv.DictReader(file):
-                    if row[keys[0]].startswith(FITTED) == fitted:
-                        times = {"start_s": float(row["start_s"]), "end_s": float(row["end_s"])}
-                        groups[tuple(row[key] for key in keys)].append(row | times)
-            return {key: sorted(rows, key=lambda row: row["start_s"]) for key, rows in groups.items()}
-
-        self._acts = [rows for rows in read("acts.csv", "meeting").values() if rows[0]["look_A_s"]]
-        self._focus, self._turns = read("focus.csv", "meeting", "person"), read("turns.csv", "recording")
-
-    def acts(self, groups: bool = False) -> Iterator[Act]:
-        """Those with one addressee, and those for all if asked. Only the model's own estimates are remembered."""
-        for rows in self._acts:
-            floor = Floor()
-            for row in rows:
-                spell = Spell(PEOPLE[row["speaker"]], row["start_s"], row["end_s"])
-                for dt, party in self._looks(row, spell.start_t, spell.end_t):
-                    spell.look(dt, {party: 1.0} if party else {})
-                floor.add(spell)
-                listeners = [party for party in PEOPLE.values() if party != spell.speaker]
-                spell.addressees = addressee.chances(floor, spell, dict.fromkeys(listeners, 0.0))
-                if PEOPLE.get(row["addressee"]) in listeners or (groups and len(row["addressee"]) == len(listeners)):
-                    yield Act(floor, spell, listeners, PEOPLE.get(row["addressee"]))
-
-    def silences(self, with_gaze: bool) -> Iterator[Silence]:
-        """Each of 250 ms or more. The meetings with gaze are others, and are timed by their dialogue acts."""
-        for rows in self._acts if with_gaze else self._turns.values():
-            floor, parties = Floor(), dict(PEOPLE)
-            for row in rows:
-                spell = Spell(parties.setdefault(row["speaker"], len(parties) + 1), row["start_s"], row["end_s"])
-                if before := floor.before_silence(spell.start_t):
-                    looks, t = None, before.end_t + SILENCE_S
-                    if with_gaze:
-                        speaker = row | {"speaker": list(PEOPLE)[before.speaker - 1]}
-                        looks = sum(dt for dt, party in self._looks(speaker, t - JUST_NOW_S, t) if party) / JUST_NOW_S
-                    yield Silence(floor, before, looks, before.speaker != spell.speaker)
-                own = floor.last(spell.speaker, spell)
-                if own and spell.start_t - own.end_t < SILENCE_S:
-                    own.end_t = max(own.end_t, spell.end_t)
-                else:
-                    floor.add(spell)
-
-    def _looks(self, act: dict[str, Any], from_t: float, to_t: float) -> Iterator[tuple[float, int | None]]:
-        rows = self._focus.get((act["meeting"], act["speaker"]), [])
-        for row in rows[bisect.bisect(rows, from_t, key=lambda row: row["end_s"]) :]:
-            if row["start_s"] >= to_t:
-                return
-            yield min(row["end_s"], to_t) - max(row["start_s"], from_t), PEOPLE.get(row["target"])
+def cross_validated(data: Path) -> dict[str, Any]:
+    """Each group of people in turn, by a model that is fitted to the other five."""
+    folds = {}
+    for group in WITH_GAZE:
+        with patch.dict(WEIGHTS):
+            fit_addressee(Meetings(data, (group,), only=False))
+            folds[group] = addressees(Meetings(data, (group,)))
+    acts = [fold["acts"] for fold in folds.values()]
+    pooled = {
+        name: np.average([fold[name] for fold in folds.values()], weights=acts)
+        for name in ("model", "looked_at_else_previous")
+    }
+    return {"acts": sum(acts), **pooled, "groups": folds}
 
 
 def balanced_accuracy(pairs: list[tuple[bool, bool]]) -> float:
@@ -101,12 +47,9 @@ def balanced_accuracy(pairs: list[tuple[bool, bool]]) -> float:
     return float((said[true].mean() + (~said[~true]).mean()) / 2)
 
 
-def measure(data: Path) -> dict[str, Any]:
-    meetings, model, rule = Meetings(data, fitted=False), [], []
-    for floor, spell, listeners, truth in meetings.acts():
-        model.append(max(listeners, key=spell.addressees.__getitem__) == truth)
-        cues = {party: addressee.cues(floor, spell, party) for party in listeners}
-        rule.append(max(listeners, key=lambda party: (cues[party].looked, cues[party].spoke_last)) == truth)
+def held_out(data: Path) -> dict[str, Any]:
+    """With the weights that are shipped."""
+    meetings = Meetings(data, FITTED, only=False)
     said, true = np.array(
         [(addressee.group_chance(act.looked_s) > 0.5, act.addressee is None) for act in meetings.acts(groups=True)]
     ).T
@@ -116,7 +59,7 @@ def measure(data: Path) -> dict[str, Any]:
         for each in meetings.silences(with_gaze=True)
     ]
     return {
-        "addressee": {"acts": len(model), "model": np.mean(model), "looked_at_else_previous": np.mean(rule)},
+        "addressee": addressees(meetings),
         "group": {"acts": int(true.sum()), "recall": said[true].mean(), "precision": true[said].mean()},
         "hold_or_shift": {"silences": len(timed), "timing": balanced_accuracy(timed)},
         "hold_or_shift_where_gaze_is_known": {
@@ -125,3 +68,7 @@ def measure(data: Path) -> dict[str, Any]:
             "with_gaze": balanced_accuracy([(gaze, shift) for _, gaze, shift in watched]),
         },
     }
+
+
+def measure(data: Path) -> dict[str, Any]:
+    return {**held_out(data), "addressee_cross_validated": cross_validated(data)}

@@ -140,7 +140,7 @@ def test_real_sentences_sound_more_final_at_their_end_than_in_their_middle(data)
 
 
 def test_beats_the_simple_rule_on_real_meetings_that_it_was_not_fitted_to(data):
-    figures = meetings.measure(data)
+    figures = meetings.held_out(data)
     assert figures["addressee"]["model"] > figures["addressee"]["looked_at_else_previous"]
     assert figures["hold_or_shift"]["timing"] > 0.6
 
