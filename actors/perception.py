@@ -57,7 +57,9 @@ class Perception:
         self._set = AttentionalSet.of(config.weights, config.valences)
         self._head = HeadHistory((HeadPose(0.0, 0.0, 0.0),))
         self._base = BaseHistory()
-        self._lag = LagFinder() if config.camera_turns and config.head.driver == "bus" else None
+        # The simulated room's camera has the config's latency by construction.
+        real = config.camera_turns and config.head.driver != "simulated"
+        self._lag = LagFinder(reads_servos=config.head.driver != "bus") if real else None
         self._memory: WorkingMemory | None = None
         self._voice: Voice | None = None
         self._target: int | None = None

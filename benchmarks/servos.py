@@ -22,6 +22,7 @@ from tests.fakes.servo_bus import FakeServos
 FIRST_SEED = 10_000
 FPS = 30.0
 FACES, FACE_AWAY_DEG, CENTRED_DEG, WATCHED_S = 12, 25.0, 2.0, 2.0
+SLOW_FACES, SLOW_CAMERA_S = 4, 0.15
 TICKS_S, ON_TIME_S = 40.0, 0.005
 STOPS, HALTED_DEG = 20, 1.0
 CALIBRATIONS = ((50.0, 0.06), (65.0, 0.1), (90.0, 0.2))
@@ -44,12 +45,11 @@ def epoch_of(daemon: Daemon) -> float:
 def centring(seed: int, fps: float = FPS, latency_s: float = 0.05) -> tuple[float, float, float]:
     """From the daemon's start until the head stays on a face that is there already, and how far it goes past it.
 
+    The config keeps its default latency, whatever the camera's is.
     The last figure is how late the fake camera ran. Above a few ms, the machine was too busy for a fair trial.
     """
     rig = {"kind": ("XL430", "AX-12A")[seed // 2 % 2], "fps": fps, "latency_s": latency_s}
-    with robot(
-        f"camera.latency_ms={1000 * latency_s}", seed=seed, face_deg=FACE_AWAY_DEG * (-1) ** seed, **rig
-    ) as parts:
+    with robot(seed=seed, face_deg=FACE_AWAY_DEG * (-1) ** seed, **rig) as parts:
         daemon, servos, camera, face = parts
         start = epoch_of(daemon)
         time.sleep(max(start + WATCHED_S - time.monotonic(), 0))
@@ -123,6 +123,8 @@ def measure(data: Path) -> dict[str, float]:
         "overshoot_deg_max": max(overshoots_deg),
         "fake_camera_late_ms_max": max(late_ms),
     }
+    slow = np.max([centring(FIRST_SEED + index, latency_s=SLOW_CAMERA_S) for index in range(SLOW_FACES)], axis=0)
+    figures |= {"slow_camera_centred_s_max": float(slow[0]), "slow_camera_overshoot_deg_max": float(slow[1])}
     with robot(seed=FIRST_SEED, face_deg=FACE_AWAY_DEG, fps=FPS) as (daemon, servos, *_):
         figures |= ticks(daemon, servos) | stops(daemon, servos)
     return figures | calibration()

@@ -1,7 +1,8 @@
 """How late the pictures show the head's turns, beside the poses that the daemon has for it.
 
-The pose of a head on the bus is an estimate, or comes through a client's own delays. An error of 40 ms makes a still
-face seem to move whenever the head does, and the head then chases it to and fro. The pictures tell the truth.
+A camera's latency is often a guess. The pose of a head on the bus is an estimate, or comes through a client's own
+delays. An error of 40 ms makes a still face seem to move whenever the head does, and the head then chases it to and
+fro. The pictures tell the truth.
 """
 
 import math
@@ -17,47 +18,69 @@ LAGS_S = frozen(np.arange(-0.08, 0.3, 0.005))
 MIN_STEP_DEG = 0.2
 """Between two frames. While no lag would have the head turn this far, nothing is learned, and nothing is spent."""
 MAX_GAP_S = 0.25
+HARMLESS_S = 0.0125
+"""Beside poses that are read from the servos, a smaller lag is the noise of this method, and is left alone."""
 MIN_RESPONSE = 0.2
 """Of the phase correlation. Less is a bare wall, or a blur."""
 OUTLIER_DEG = 2.0
 """A larger misfit counts for no more, since somebody near may have filled the picture."""
+UNEXPLAINED = 0.5
+"""A slide that every lag misses by this share of it is not the head's doing."""
 KEPT = 0.98
 """Of the evidence, with each new frame: a few turns' worth."""
 PRIOR_DEG_PER_S = 2.0
 """What a lag must save in misfit to be believed."""
 LEARNED_FROM_DEG = 20.0
+CHECK_EVERY_S = 0.09
+"""Once it is learned, the lag only drifts, with the camera's exposure. A comparison costs most of a millisecond."""
 UNLEARNED_DOUBT, LEARNED_DOUBT = 8.0, 3.0
-"""How much less sure the pose is in a turn than that of servos which the daemon reads itself."""
+"""How much less sure the pose is in a turn than that of servos which the daemon reads, at a latency that is right."""
 
 
 class LagFinder:
     """Compares each shift of the whole picture with the turn that each lag would have put there."""
 
-    def __init__(self) -> None:
+    def __init__(self, reads_servos: bool) -> None:
         self.lag_s = 0.0
+        self._reads_servos = reads_servos
         self._misfits = np.zeros(len(LAGS_S))
-        self._seen_deg = 0.0
+        self._seen_deg, self._compared_t = 0.0, -math.inf
         self._before: tuple[float, Image] | None = None
 
     @property
+    def _learned(self) -> bool:
+        return self._seen_deg > LEARNED_FROM_DEG
+
+    @property
     def doubt(self) -> float:
-        return LEARNED_DOUBT if self._seen_deg > LEARNED_FROM_DEG else UNLEARNED_DOUBT
+        if not self._learned:
+            return UNLEARNED_DOUBT
+        return 1.0 if self._reads_servos and not self.lag_s else LEARNED_DOUBT
 
     def watch(self, t: float, small: Image, mounted: View, head: HeadHistory) -> None:
         """`mounted` is the camera in the head's axes."""
         before, self._before = self._before, (t, small)
         if before is None or before[1].shape != small.shape or not 0 < t - before[0] < MAX_GAP_S:
             return
+        if self._learned and t - self._compared_t < CHECK_EVERY_S:
+            return
+        if head.top_speed_deg_s(before[0] - LAGS_S[-1], math.inf) * (t - before[0]) < MIN_STEP_DEG:
+            return
         expected_deg = _steps_deg(before[0], t, mounted, head)
         if np.abs(expected_deg).max() < MIN_STEP_DEG:
             return
+        self._compared_t = t
         shift_px, response = shift_between(before[1], small)
-        if response > MIN_RESPONSE:
-            seen_deg = np.degrees(shift_px) * mounted.width / small.shape[1] / mounted.focal_px
-            misfits = np.minimum(np.linalg.norm(expected_deg - seen_deg, axis=1), OUTLIER_DEG)
-            self._misfits = KEPT * self._misfits + misfits
-            self._seen_deg += math.hypot(*seen_deg)
-            self.lag_s = float(LAGS_S[np.argmin(self._misfits + PRIOR_DEG_PER_S * np.abs(LAGS_S))])
+        seen_deg = np.degrees(shift_px) * mounted.width / small.shape[1] / mounted.focal_px
+        slide_deg, misfits = math.hypot(*seen_deg), np.linalg.norm(expected_deg - seen_deg, axis=1)
+        # A picture that stands still is the first sign of a lag. But it may also show the sensor's own pattern, or
+        # somebody near whom the head follows, and so must not undo what has been learned.
+        explained = slide_deg >= MIN_STEP_DEG and misfits.min() < UNEXPLAINED * slide_deg
+        if response > MIN_RESPONSE and (explained or not self._learned):
+            self._misfits = KEPT * self._misfits + np.minimum(misfits, OUTLIER_DEG)
+            self._seen_deg += slide_deg
+            lag_s = float(LAGS_S[np.argmin(self._misfits + PRIOR_DEG_PER_S * np.abs(LAGS_S))])
+            self.lag_s = 0.0 if self._reads_servos and abs(lag_s) < HARMLESS_S else lag_s
 
 
 def _steps_deg(then: float, now: float, mounted: View, head: HeadHistory) -> Array:

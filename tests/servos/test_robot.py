@@ -33,8 +33,11 @@ def looking(servos, t):
     return Direction(*servos.angles_at([t])[0])
 
 
-def centring(servos, seed):
-    """In stepped time: when the head was last more than 2° from the face, and how far it went past it."""
+def centring(servos, seed, latency_s):
+    """In stepped time: when the head was last more than 2° from the face, and how far it went past it.
+
+    The config keeps its default latency, whatever the camera's is.
+    """
     config, world = load_config(None, servos.settings), World(np.random.default_rng(seed), Rig())
     world.servos = SimpleNamespace(direction=lambda t: looking(servos, t))
     face, camera = add_face(world, 25 * (-1) ** seed), SimulatedCamera(world, np.random.default_rng(seed))
@@ -44,16 +47,17 @@ def centring(servos, seed):
         for tick, now in enumerate(times.tolist()):
             servos.step_to(now)
             if tick % 3 == 1:
-                runner.post(Frame(now - 0.01, camera.capture(now - 0.01)), now + 0.04)
+                arrival_t = now - 0.01 + latency_s
+                runner.post(Frame(arrival_t - config.camera.latency_ms / 1000, camera.capture(now - 0.01)), arrival_t)
             runner.run_until(now + 1e-6)
     path = [looking(servos, t) for t in times]
     off = [face.angle_to(direction) > 2 for direction in path]
     return times[off].max(), (np.array(path) @ face).max() / np.hypot(*face) - np.hypot(*face)
 
 
-@pytest.mark.parametrize(("kind", "seed"), [("XL430", 0), ("AX-12A", 1)])
-def test_centres_a_face_25_degrees_away_without_overshooting(fake_servos, kind, seed):
-    centred_t, overshoot_deg = centring(fake_servos(kind=kind, stepped=True), seed)
+@pytest.mark.parametrize(("kind", "seed", "latency_s"), [("XL430", 0, 0.05), ("AX-12A", 1, 0.05), ("XL430", 3, 0.15)])
+def test_centres_a_face_25_degrees_away_without_overshooting(fake_servos, kind, seed, latency_s):
+    centred_t, overshoot_deg = centring(fake_servos(kind=kind, stepped=True), seed, latency_s)
     assert centred_t <= 1.2
     assert overshoot_deg <= 2
 
