@@ -12,7 +12,10 @@ x-daemon: &daemon
   tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  # A core dump or a swapped page would put pictures and sound on the disk. Equal limits forbid swap.
   ulimits: { core: 0 }
+  mem_limit: 2g
+  memswap_limit: 2g
   stop_grace_period: 15s
   logging: { driver: local }
 

@@ -10,6 +10,7 @@ from unittest.mock import Mock
 
 import numba
 import pytest
+import yaml
 
 from attentiond.arrays import kernel
 
@@ -24,6 +25,12 @@ def test_systemd_finds_the_unit_sound_and_well_confined(tmp_path):
     verified = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
     assert (verified.returncode, UNIT.name in verified.stderr) == (0, False)
     subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=20", unit], check=True)
+
+
+def test_the_unit_and_the_container_bound_memory_and_forbid_swap():
+    assert {"MemoryMax=2G", "MemorySwapMax=0"} <= set(UNIT.read_text().splitlines())
+    for service in yaml.safe_load((UNIT.parent / "compose.yaml").read_text())["services"].values():
+        assert service["mem_limit"] == service["memswap_limit"] == "2g"
 
 
 def test_a_thread_that_comes_back_from_a_library_as_the_command_ends_does_not_abort_it():
