@@ -12,11 +12,14 @@ from av.video.reformatter import VideoReformatter
 from attentiond.arrays import Image
 from attentiond.devices import Frame
 from attentiond.errors import AttentiondError
+from attentiond.geometry import clamp
 
 STILL_S, STILL_FPS = 4.0, 10.0
 """A photograph is shown for this long, which gives the gaze time to go over it."""
 MISSING_S = 0.5
 """A file whose pictures end this much earlier than its header says was cut off."""
+WIDEST = 3.0
+"""No format has pixels further from square."""
 TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
@@ -69,7 +72,8 @@ def _frames(container: av.container.InputContainer) -> Iterator[Frame]:
         raise _Broken("it holds no video or image")
     stream.thread_count = 1
     period_s = 1 / float(stream.guessed_rate or 30)
-    converter = VideoReformatter()
+    # Camcorders store a wide picture in a narrow frame, in which every face would seem turned.
+    converter, widening = VideoReformatter(), clamp(float(stream.sample_aspect_ratio or 1), 1 / WIDEST, WIDEST)
     origin, last, count = None, None, 0
     for picture in container.decode(stream):
         if origin is None:
@@ -77,7 +81,8 @@ def _frames(container: av.container.InputContainer) -> Iterator[Frame]:
         t = count * period_s if picture.time is None else picture.time - origin
         if last is not None and t <= last.t:  # joined files start their clocks again
             origin, t = origin - (last.t + period_s - t), last.t + period_s
-        image = np.ascontiguousarray(converter.reformat(picture, format="bgr24", threads=1).to_ndarray())
+        width = max(round(picture.width * widening), 1)
+        image = np.ascontiguousarray(converter.reformat(picture, width, format="bgr24", threads=1).to_ndarray())
         last, count = Frame(t, upright(image, -90 * round(picture.rotation / 90))), count + 1
         period_s = float(picture.duration * picture.time_base) if picture.duration and picture.time_base else period_s
         yield last

@@ -160,6 +160,15 @@ def test_a_rotated_4k_video_of_uneven_rate_gives_upright_source_pixels_and_its_o
     assert np.median(change) < 10 < np.median(change[y, x : x + w])
 
 
+def test_a_camcorders_oblong_pixels_are_made_square(tmp_path):
+    with av.open(str(path := tmp_path / "camcorder.mp4"), "w") as container:
+        stream = container.add_stream("libx264", rate=25)
+        stream.width, stream.height, stream.codec_context.sample_aspect_ratio = 144, 108, Fraction(4, 3)
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(np.zeros((108, 144, 3), np.uint8), format="bgr24")))
+        container.mux(stream.encode())
+    assert next(read_footage(path)).image.shape == (108, 192, 3)
+
+
 def test_the_annotated_video_keeps_the_sound(tmp_path):
     voice = Path(__file__).parents[2] / "drivers" / "sim" / "sound" / "voice_1.flac"
     path = blank(tmp_path / "a.mp4")
