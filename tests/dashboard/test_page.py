@@ -6,6 +6,9 @@ from playwright.sync_api import expect
 
 from attentiond.commands import LookAt, Release, SetMode, SetWeights, Stop
 from attentiond.config import Weights
+from attentiond.messages.conversation import Turn, Utterance
+from attentiond.messages.memories import Presence
+from attentiond.topics import Topics
 from benchmarks.daemon import Daemon
 from tests.dashboard.stage import TOKEN, Stage, fixation, person
 
@@ -52,6 +55,15 @@ def test_it_shows_the_picture_and_keeps_names_as_text(page, stage):
     expect(page.locator("#now")).to_have_text(f"last speaker: {name}, addressee: robot")
     assert page.locator("main img, b").count() == 0
     assert all(url.startswith(stage.url) for url in requests)
+
+
+def test_the_timeline_shows_the_daemons_own_utterances_and_when_the_robot_may_speak(page, stage):
+    said = Utterance(2.0, 1, 0.5, 1.8, 4, None, "robot", None, (), 0.9, True)
+    for message in (said, Turn(2.0, "open", True, "a closing tone", 1, 4, "robot"), Presence(30.0, 4, "left")):
+        stage.feed.publish(*next(Topics().of(message)))
+    watch(page, stage)
+    expect(page.locator("#now")).to_have_text("last speaker: person 4, addressee: robot")
+    assert page.locator("#timeline").evaluate(COLOR_AT, [0.95, 0.76]) == [255, 212, 94, 255]
 
 
 def test_clicks_look_at_a_place_or_a_person(page, stage):
