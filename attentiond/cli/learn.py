@@ -29,8 +29,8 @@ def learn_gaze_following(
     policy = GazePolicy.untrained() if fresh or saved is None else saved
     if policy.trials:
         click.echo(f"going on from the {policy.trials} rewards in {out} (--fresh starts from zero)")
-    steps = []
-    for number, step in enumerate(learn_gaze.train(learn_gaze.from_pixels("learn-gaze", config, seed), policy), 1):
+    steps, teacher = [], learn_gaze.from_pixels("learn-gaze", config, seed, rooms_seen=policy.trials)
+    for number, step in enumerate(learn_gaze.train(teacher, policy), 1):
         steps.append(step)
         step.policy.save(out)
         click.echo(f"trial {number:2}  {', '.join(step.plan or ['missed the cue']):<24} reward: {step.reward}")

@@ -20,7 +20,8 @@ class Pupil:
         self._config = config
         self._policy = _policy_of(config.learning)
         self._attempts = 0
-        self._unrewarded: Attempt | None = None
+        self._unrewarded: dict[int, Attempt] = {}
+        """A partner who looks down to give a reward draws another attempt, so the one before must still count."""
 
     def answer(self, cue: Cue) -> Following:
         if self._policy is None or cue.kind != "gaze" or cue.ray is None:
@@ -31,20 +32,23 @@ class Pupil:
 
     def attempted(self, act: LearnedFollowing, t: float, partner: int) -> Attempt:
         self._attempts += 1
-        self._unrewarded = Attempt(t, self._attempts, partner, act.plan, act.offers)
-        return self._unrewarded
+        self._forget(t)
+        attempt = self._unrewarded[self._attempts] = Attempt(t, self._attempts, partner, act.plan, act.offers)
+        return attempt
 
     def reward(self, size: str, attempt_id: int | None, now: float) -> Lesson:
-        attempt = self._unrewarded
         if self._policy is None or not self._config.learning.take_rewards:
             raise AttentiondError("the robot is not learning: set learning.take_rewards and learning.gaze_following")
-        if attempt is None or now - attempt.t > REWARD_WITHIN_S:
-            raise AttentiondError(f"there is no attempt of the last {REWARD_WITHIN_S:g} s that has not had its reward")
-        if attempt_id not in (None, attempt.id):
-            raise AttentiondError(f"only the newest attempt can be rewarded, and that is {attempt.id}")
-        self._unrewarded = None
-        self._policy = self._policy.taught(attempt.plan, REWARDS[size])
+        self._forget(now)
+        attempt = self._unrewarded.pop(self._attempts if attempt_id is None else attempt_id, None)
+        if attempt is None:
+            which = "no attempt" if attempt_id is None else f"no attempt {attempt_id}"
+            raise AttentiondError(f"{which} waits for a reward: each takes one, within {REWARD_WITHIN_S:g} s")
+        self._policy = self._policy.taught(attempt.plan, REWARDS[size], attempt.picks)
         return Lesson(now, attempt.id, REWARDS[size], self._policy)
+
+    def _forget(self, now: float) -> None:
+        self._unrewarded = {id_: one for id_, one in self._unrewarded.items() if now - one.t <= REWARD_WITHIN_S}
 
 
 def _policy_of(config: LearningConfig) -> GazePolicy | None:

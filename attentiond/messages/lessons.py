@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from attentiond.interaction.tables import Emission
-from attentiond.learning.gaze_policy import GazePolicy, Pick, Plan
+from attentiond.learning.gaze_policy import GazePolicy, Picks, Plan
 from attentiond.messages.memories import Referent
 
 
@@ -18,11 +18,15 @@ class Attempt:
     id: int
     partner: int
     plan: Plan
-    offers: Mapping[Pick, Referent | None]
-    """What each pick would have been, the way that it looked."""
+    offers: Mapping[Plan, Referent | None]
+    """What each plan would have picked, as far as the robot could tell."""
+
+    @property
+    def picks(self) -> Picks:
+        return {plan: offer and (offer.id, offer.name) for plan, offer in self.offers.items()}
 
     def fields(self) -> dict[str, Any]:
-        picked = self.offers[self.plan.pick]
+        picked = self.offers[self.plan]
         return {
             "id": self.id,
             "partner": self.partner,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from attentiond.cli.executor import Executor
 from attentiond.config import Config
-from attentiond.learning.gaze_policy import REWARDS, GazePolicy, Pick, Plan, Way
+from attentiond.learning.gaze_policy import REWARDS, GazePolicy, Pick, Picks, Plan, Way
 from attentiond.messages.lessons import Attempt
 from drivers.sim.scenarios.learn_gaze import reward_for
 from drivers.sim.scenarios.scenario import Result
@@ -19,15 +19,23 @@ RIGHT = Plan(Way.FOLLOW, Pick.CLOSE)
 HOLDS_TRIALS = 20
 MAX_TRIALS = 60
 """A run that has not shown by then that it learned counts as this many."""
-CACHED_ROOMS = 30
-"""For each way to look."""
+MIN_CACHED_ROOMS, CACHED_ROOMS_A_RUN, MAX_CACHED_ROOMS = 30, 2, 200
+"""For each way to look. Runs share the luck of their rooms, so more runs say no more unless there are more rooms."""
 ROOMS_A_SEED = 1000
 
-Answer = tuple[Plan, str] | None
-"""What the robot did and the size of its reward, or None if it missed the cue. That still counts as a trial."""
+
+class Look(NamedTuple):
+    """One that was made from pixels."""
+
+    rewards: dict[Pick, str]
+    """What each pick would have earned. Only the teacher knows these."""
+    picks: Picks
+
+
+Answer = tuple[Plan, str, Picks] | None
+"""What the robot did, the size of its reward and what it saw to pick. None if it missed the cue: still a trial."""
 Teacher = Callable[[GazePolicy, int], Answer]
-Cache = dict[Way, list[dict[Pick, str] | None]]
-"""For each look that was made from pixels, the reward that each pick would have earned."""
+Cache = dict[Way, list[Look | None]]
 
 
 class Step(NamedTuple):
@@ -41,9 +49,9 @@ class Step(NamedTuple):
 def train(teacher: Teacher, policy: GazePolicy) -> Iterator[Step]:
     right_for = 0
     for trial in range(MAX_TRIALS):
-        plan, reward = teacher(policy, trial) or (None, "none")
+        plan, reward, picks = teacher(policy, trial) or (None, "none", {})
         if plan is not None:
-            policy = policy.taught(plan, REWARDS[reward])
+            policy = policy.taught(plan, REWARDS[reward], picks)
         right_for = right_for + 1 if policy.best() == [RIGHT] else 0
         yield Step(policy, plan, reward, right_for)
         if right_for > HOLDS_TRIALS:
@@ -61,10 +69,12 @@ def result_of(steps: list[Step]) -> Result:
     }
 
 
-def from_pixels(name: str, config: Config, seed: int) -> Teacher:
+def from_pixels(name: str, config: Config, seed: int, rooms_seen: int = 0) -> Teacher:
     def teach(policy: GazePolicy, trial: int) -> Answer:
-        attempt, result = _in_room(name, config, policy, True, seed * ROOMS_A_SEED + trial)
-        return (attempt.plan, result["reward"]) if attempt else None
+        attempt, result = _in_room(
+            name, config, policy, True, seed * ROOMS_A_SEED + (rooms_seen + trial) % ROOMS_A_SEED
+        )
+        return (attempt.plan, result["reward"], attempt.picks) if attempt else None
 
     return teach
 
@@ -74,8 +84,8 @@ def from_cache(cache: Cache, seed: int) -> Teacher:
 
     def teach(policy: GazePolicy, trial: int) -> Answer:
         plan = policy.choose(random, explore=True)
-        rewards = random.choice(cache[plan.way])
-        return (plan, rewards[plan.pick]) if rewards else None
+        look = random.choice(cache[plan.way])
+        return (plan, look.rewards[plan.pick], look.picks) if look else None
 
     return teach
 
@@ -85,10 +95,11 @@ def trials(name: str, pixel_runs: int, config: Config, seeds: range, executor: E
     results = executor.map(partial(_pixel_run, name, config), seeds[:pixel_runs])
     if seeds[pixel_runs:]:
         first = seeds[pixel_runs] * ROOMS_A_SEED
-        looks = [(way, room) for way in Way for room in range(first, first + CACHED_ROOMS)]
+        rooms = min(max(CACHED_ROOMS_A_RUN * len(seeds[pixel_runs:]), MIN_CACHED_ROOMS), MAX_CACHED_ROOMS)
+        looks = [(way, room) for way in Way for room in range(first, first + rooms)]
         cache: Cache = {way: [] for way in Way}
-        for (way, _), rewards in zip(looks, executor.map(partial(_look, name, config), looks), strict=True):
-            cache[way].append(rewards)
+        for (way, _), look in zip(looks, executor.map(partial(_look, name, config), looks), strict=True):
+            cache[way].append(look)
         results += [{**_from_zero(from_cache(cache, seed)), "from_pixels": False} for seed in seeds[pixel_runs:]]
     return results
 
@@ -101,14 +112,15 @@ def _pixel_run(name: str, config: Config, seed: int) -> Result:
     return {**_from_zero(from_pixels(name, config, seed)), "from_pixels": True}
 
 
-def _look(name: str, config: Config, look: tuple[Way, int]) -> dict[Pick, str] | None:
+def _look(name: str, config: Config, look: tuple[Way, int]) -> Look | None:
     way, room = look
     bent_on_it = GazePolicy.untrained().taught(Plan(way, Pick.CLOSE), REWARDS["large"])
     attempt, result = _in_room(name, config, bent_on_it, False, room)
     if attempt is None:
         return None
-    others = {pick: reward_for(offer and offer.direction, result) for pick, offer in attempt.offers.items()}
-    return {**others, Pick.CLOSE: result["reward"]}
+    offers = {pick: attempt.offers[Plan(way, pick)] for pick in Pick}
+    others = {pick: reward_for(offer and offer.direction, result) for pick, offer in offers.items()}
+    return Look({**others, Pick.CLOSE: result["reward"]}, attempt.picks)
 
 
 def _in_room(name: str, config: Config, policy: GazePolicy, explore: bool, room: int) -> tuple[Attempt | None, Result]:
