@@ -175,12 +175,12 @@ class PushFrame(Stamped, Command):
 
 
 class Reward(Command):
-    """Tell a robot that is [learning to follow gaze](learning.md#on-a-robot) how its newest attempt went."""
+    """Tell a robot that is [learning to follow gaze](learning.md#on-a-robot) how an attempt went."""
 
     size: Annotated[Literal["large", "small", "none"], AnyCase]
     """Large for the thing that was meant, small for any other, none for coming back with nothing."""
     attempt: Integer | None = None
-    """If given, it must be the newest one's id."""
+    """Its id. By default, the newest."""
 
 
 class Stop(Command):

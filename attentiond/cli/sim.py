@@ -44,6 +44,8 @@ def simulate(
         raise AttentiondError(f"{name} has no plot: these have one: {', '.join(plotted)}")
     if scenario.endless:
         raise AttentiondError(f"{name} never ends, and so has no score: watch it with 'attentiond run'")
+    if live and (experiment.trial or experiment.trials):
+        raise AttentiondError(f"{name} runs its own trials, and not in real time: leave out --live")
     if live and (executor.scheduler or (executor.jobs or 1) > 1):
         raise AttentiondError("--live runs one trial at a time, on this machine: leave out --jobs and --scheduler")
     config = in_room(load_config(config_file, settings, scenario.settings), scenario.audible)
