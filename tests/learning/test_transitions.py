@@ -60,7 +60,7 @@ def test_a_known_partner_is_recovered_where_the_log_has_enough_of_them():
 
 
 def test_a_shy_partner_is_met_more_often_once_learned():
-    result = learn_partner.trial(Config(), range(1), seed=1, tested_hours=1)
+    result = learn_partner.trial(Config(), range(1), seed=1, tested_hours=3)
     assert result["shy_learned"] > 1.3 * result["shy_default"]
 
 
