@@ -100,8 +100,9 @@ class _Ears:
         for index, spectrum in enumerate(spectra, start=1 - len(spectra)):
             self._analyse_frame(last_t + index * HOP_S, spectrum, turning_deg_s)
         self._unreported += len(spectra)
-        # The network costs more than all the rest, and in a quiet room has nothing to judge.
-        if any(self._powers):
+        # The network costs more than all the rest, and in a quiet room has nothing to judge. It hears fainter
+        # syllables than pass for audible, so it decides when speech is over.
+        if any(self._powers) or self._speech.speaking:
             self._speech.hear(mono)
         else:
             self._speech.rest()

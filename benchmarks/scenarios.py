@@ -50,7 +50,7 @@ RUNS = {
     "show-object-no-weights": _run("show-object", 30, "faculties.top_down_weights=false"),
     "show-object-plain-search": _run("show-object", 30, "faculties.informed_search=false"),
     **{f"{name}-live": _run(name, 12, live=True) for name in ("show-object", "gaze-follow", "pointing", "crowd")},
-    "conversation": _run("conversation", 30),
+    "conversation": _run("conversation", 24),
     "conversation-no-beat": _run("conversation", 12, "faculties.entrainment=false"),
     "startle": _run("startle", 50),
     "startle-ears": _run("startle", 30, "microphone.preset=ears"),
