@@ -24,7 +24,7 @@ from attentiond.motion.selection import focus_on
 NOTICED_LEVEL = 0.15
 STAYS_PARTNER = 1.3
 SETTLED_S, STILL_M_S = 2.5, 0.15
-"""The robot leads only somebody who has stood still, and kept their arms still, for this long."""
+"""The robot leads only somebody who has stood still and silent, with their arms at rest, for this long."""
 WORTH_A_LOOK = 0.2
 REASONS = {
     State.IA: "is invited to look at something",
@@ -108,7 +108,7 @@ class Exchange:
 
     def _can_lead(self, partner: Person, t: float) -> bool:
         attention = partner.attention
-        if attention.gesturing or attention.speed_m_s > STILL_M_S:
+        if attention.gesturing or partner.speaking or attention.speed_m_s > STILL_M_S:
             self._restless_t = t
         willing = attention.engagement is Engagement.ENGAGED and partner.alive and t - self._restless_t > SETTLED_S
         return willing and self._config.head.driver != "none"

@@ -114,3 +114,12 @@ def test_a_word_from_somebody_else_does_not_take_a_question_away_from_the_robot(
     utter(room.world, ben, phrase(np.random.default_rng(1), 1.0, finished=False)[:5600], 68)
     assert room.run_until(lambda: room.latest("turn")["may_speak"], 1.9)
     assert (room.latest("turn")["speaker"], room.latest("turn")["addressee"]) == (number(room, 14), "robot")
+
+
+def test_does_not_start_to_show_things_to_somebody_who_is_talking():
+    room = Room("social.initiative=1", audible=True)
+    ann = room.person(0, 1.6)
+    room.thing("green", -20)
+    for _ in range(3):
+        speaks(room, ann, ROBOT_M)
+    assert not {"IA", "SHARE"} & {news["state"] for news in room.said("joint_attention")}
