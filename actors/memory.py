@@ -39,11 +39,10 @@ class Memory:
     def __init__(
         self, config: Config, pointers: type[Pointers] = Pointers, new_reader: Callable[[], Reader] = Reader
     ) -> None:
-        ids = count(1)  # one series, so that an id names one target whatever its kind
-        self._people, self._pointers = People(ids), pointers(ids)
+        self._config, self._new_pointers = config, pointers
+        self._number_from(1)
         self._occupancy, self._activity, self._gist = OccupancyFilter(), ActivityFilter(), GistLearner()
         self._inhibition, self._auditory = Inhibition(), AuditorySaliency()
-        self._config, self._talk = config, Conversation(config)
         self._readers: dict[int, Reader] = {}
         self._new_reader = new_reader
         self._candidates: Candidates | None = None
@@ -81,15 +80,18 @@ class Memory:
             case AttentionalSet():
                 self._set = message
             case Restarted():
-                ids = count(message.first_number)
-                self._people, self._pointers = People(ids), Pointers(ids)
-                self._talk = Conversation(self._config, message.first_number)
+                self._number_from(message.first_number)
             case Label(name=name, target=target):
                 self._labelled.pop(name.casefold(), None)
                 if isinstance(target, Region):
                     self._labelled[name.casefold()] = target
                 for known in (self._people, self._pointers):
                     known.label(None if isinstance(target, Region) else target, name)
+
+    def _number_from(self, first: int) -> None:
+        ids = count(first)  # one series, so that an id names one target whatever its kind
+        self._people, self._pointers = People(ids), self._new_pointers(ids)
+        self._talk = Conversation(self._config, first)
 
     def _remember(self, percept: Percept) -> Iterator[object]:
         t, view, regions = percept.t, percept.view, (*self._regions, *self._labelled.values())

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from attentiond.conversation.floor import ROBOT, Floor, Party, Spell
 from attentiond.conversation.weights import WEIGHTS, dot
+from attentiond.networks import sigmoid
 
 DOUBT_S = 0.3
 """So short a look says little, even if it is the only one."""
@@ -73,5 +74,5 @@ def spread(looked_s: Iterable[float]) -> tuple[float, float, float]:
     return 1.0, math.log1p(second_s), second_s / (first_s + DOUBT_S)
 
 
-def group_chance(looked_s: Iterable[float], prior: float = GROUP_IS_RARER) -> float:
-    return 1 / (1 + math.exp(-prior - dot(WEIGHTS["group"], spread(looked_s))))
+def group_chance(looked_s: Iterable[float]) -> float:
+    return sigmoid(GROUP_IS_RARER + dot(WEIGHTS["group"], spread(looked_s)))

@@ -14,7 +14,7 @@ from attentiond.hearing import pitch
 from attentiond.hearing.background import Foreground
 from attentiond.hearing.direction import Bearing
 from attentiond.hearing.sources import credible
-from attentiond.hearing.spectra import FREQUENCIES_HZ, SILENCE
+from attentiond.hearing.spectra import FREQUENCIES_HZ, decibels
 from attentiond.messages.sounds import Voice
 from attentiond.rhythm.oscillators import Entrainer
 
@@ -23,7 +23,7 @@ MOUTH_BAND = slice(*np.searchsorted(FREQUENCIES_HZ, (500, 3000)))
 SOUNDS_WITHIN_DB, ENVELOPE_RANGE_DB = 26.0, 30.0
 """Under the voice's recent peak. What is fainter than the first is the room's echo."""
 PEAK_FADES_DB_S = 8.0
-SILENT_DB = 10 * math.log10(SILENCE)
+SILENT_DB = decibels(0.0)
 DETECTOR_LAG_S, STARTS_WITHIN_DB = 0.25, 15.0
 """A sound this shortly before speech is known is its start, unless it is as faint as a breath."""
 TRAILS_S = 0.25
@@ -75,7 +75,7 @@ class Prosody:
 
         While `startled` by a bang, the level is not taken for the voice's.
         """
-        t, level_db, mouth_db = audio.end_t, _db(self._power), _db(self._mouth_power)
+        t, level_db, mouth_db = audio.end_t, decibels(self._power), decibels(self._mouth_power)
         audible, self._power, self._mouth_power = self._power > 0, 0.0, 0.0
         self._peak_db = max(self._peak_db - PEAK_FADES_DB_S * AUDIO_BLOCK_S, SILENT_DB if startled else level_db)
         mouth_db = max(mouth_db, self._peak_db - ENVELOPE_RANGE_DB)
@@ -130,7 +130,3 @@ class Prosody:
         )
         moved = max((usual - last) / FALL_SEMITONES, (last - usual) / RISE_SEMITONES)
         return clamp(min(moved, 1.5) + clamp((usual_db - last_db) / FADE_DB, 0.0, 1.0) - 0.8, -1.0, 1.0)
-
-
-def _db(power: float) -> float:
-    return 10 * math.log10(power + SILENCE)

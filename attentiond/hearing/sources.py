@@ -7,7 +7,7 @@ from itertools import count
 
 from attentiond.geometry import clamp, wrap_deg
 from attentiond.hearing.direction import Bearing
-from attentiond.hearing.spectra import SILENCE
+from attentiond.hearing.spectra import SILENCE, decibels
 from attentiond.messages.sounds import SoundSource
 
 MAX_SOURCES = 3
@@ -107,7 +107,7 @@ class SourceTracker:
         return [track for track in self._tracks[:MAX_SOURCES] if track.support >= RIVAL_SHARE * ranked[0].support]
 
     def _source(self, track: _Track, speech: bool) -> SoundSource:
-        level_db, voice = 10 * math.log10(track.power + SILENCE), speech and track.voice_s >= VOICE_S
+        level_db, voice = decibels(track.power), speech and track.voice_s >= VOICE_S
         loudness = clamp((level_db + self._full_scale_db - FAINT_DB) / (LOUD_DB - FAINT_DB), 0.0, 1.0)
         saliency = loudness * (1.0 if voice else NOISE_SALIENCY)
         return SoundSource(track.id, track.azimuth_deg, level_db, voice, saliency, track.heard_t)

@@ -1,5 +1,7 @@
 """Cuts a stream of samples into overlapping frames, and gives each one's spectrum."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -17,6 +19,10 @@ SILENCE = 1e-14
 _HANN = np.hanning(FRAME + 1)[:-1]
 _WINDOW = (_HANN * np.sqrt(2 / (FRAME * np.sum(_HANN**2)))).astype(np.float32)
 """Scaled so that the bins' powers add up to the mean square of the samples."""
+
+
+def decibels(power: float) -> float:
+    return 10 * math.log10(power + SILENCE)
 
 
 class Framer:

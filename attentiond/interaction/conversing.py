@@ -54,8 +54,9 @@ class Conversing:
             return focus
         if len(memory.people) == 1 or t - turn.t < LINGERS_S:
             return focus_on(speaker, t, "has just spoken")
-        middle = Direction.of(np.sum([person.course.direction.vector() for person in memory.people], axis=0))
-        self._middle = self._middle or Focus(Kind.PLACE, middle, None, "waiting for somebody to speak")
+        if self._middle is None:
+            middle = Direction.of(np.sum([person.course.direction.vector() for person in memory.people], axis=0))
+            self._middle = Focus(Kind.PLACE, middle, None, "waiting for somebody to speak")
         return self._middle
 
     def _address(self, memory: WorkingMemory) -> Focus | None:
