@@ -15,7 +15,7 @@ from typing import Any
 from attentiond.errors import AttentiondError
 
 EVENTS, SUMMARY, HEATMAP, REPORT, VIDEO = "events.jsonl", "summary.json", "heatmap.png", "report.html", "annotated.mp4"
-SCRATCH = ".analyzing-"
+SCRATCH, INCOMING = ".analyzing-", ".incoming"
 ABANDONED_S = 24 * 3600.0
 MAX_STEM_BYTES = 240
 
@@ -70,27 +70,18 @@ class Results:
 
     def holds(self, path: Path, wanted: Mapping[str, Any], video: bool) -> bool:
         """Whether the input's results are all there, with these entries in their summary."""
-        folder = self.folder_for(path)
+        _move_in(folder := self.folder_for(path))  # a killed run may have got half-way
         summary = _summary(folder)
         files = [*summary.get("files", ()), *([VIDEO] if video and summary.get("frames") else [])]
         same = all(summary.get(key) == value for key, value in wanted.items())
         return same and all((folder / name).is_file() for name in files)
 
     def publish(self, path: Path, made: Path) -> Path:
-        """Move finished results into the input's folder. A file there that a user wrote or edited is set aside."""
+        """Move finished results into the input's folder. After its first step, a kill can no longer lose them."""
         folder = self._claim(path)
-        summary = _summary(folder)
-        written = summary.get("files") or dict.fromkeys((EVENTS, HEATMAP))
-        new = {file.name for file in made.iterdir()} - {SUMMARY}
-        for file in (folder / name for name in sorted(new | {Path(name).name for name in written} - {SUMMARY})):
-            if file.is_file() and file.name in written and written[file.name] in (None, digest_of(file)):
-                if file.name not in new:
-                    file.unlink()
-            elif file.exists() and file.name in new:
-                kept = (file.with_stem(f"{file.stem}.kept-{number}") for number in count(1))
-                file.rename(next(name for name in kept if not name.exists()))
-        for name in (*new, SUMMARY):
-            (made / name).replace(folder / name)
+        _move_in(folder)
+        made.rename(folder / INCOMING)
+        _move_in(folder)
         return folder
 
     def _claim(self, path: Path) -> Path:
@@ -107,6 +98,30 @@ class Results:
         while len(stem.encode(errors="replace")) > MAX_STEM_BYTES:
             stem = stem[:-1]
         return (self._out / (stem if number == 1 else f"{stem}-{number}") for number in count(1))
+
+
+def _move_in(folder: Path) -> None:
+    """Replace a folder's results by the incoming ones. What a user wrote or edited there is set aside.
+
+    It can be broken off anywhere and done again, since the old summary goes last.
+    """
+    incoming = folder / INCOMING
+    if new := _summary(incoming).get("files"):
+        old = _summary(folder).get("files") or dict.fromkeys((EVENTS, HEATMAP))
+        waiting = {file.name for file in incoming.iterdir()}
+        for name in sorted((waiting | {Path(name).name for name in old}) - {SUMMARY}):
+            file = folder / name
+            ours = file.is_file() and name in old and old[name] in (None, digest_of(file))
+            if name in waiting:
+                if file.exists() and not ours:
+                    kept = (file.with_stem(f"{file.stem}.kept-{number}") for number in count(1))
+                    file.rename(next(spare for spare in kept if not spare.exists()))
+                (incoming / name).replace(file)
+            elif ours and name not in new:
+                file.unlink()
+        (incoming / SUMMARY).replace(folder / SUMMARY)
+    with suppress(OSError):
+        incoming.rmdir()
 
 
 def _open_to(folder: Path, source: str) -> bool:

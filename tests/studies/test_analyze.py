@@ -17,6 +17,7 @@ from attentiond.cli.analysis import Analysis
 from attentiond.cli.analyze import analyze, analyze_file
 from attentiond.cli.executor import Executor
 from attentiond.config import Config, load_config
+from attentiond.studies.results import digests
 from attentiond.studies.sheet import rows_of
 from benchmarks.daemon import write_video
 from drivers.footage import UnreadableFootage, read_footage
@@ -103,6 +104,32 @@ def test_nothing_of_the_users_is_overwritten(tmp_path):
     assert {name: (out / name).read_text() for name in theirs} == theirs
     assert len(list(out.glob("*/*.kept-*"))) == 2
     assert next(rows_of(out / "a-3" / "fixations.csv"))["config"] == summary(out / "a-3")["config_id"]
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("moves", [0, 4, 10])
+def test_a_kill_while_results_are_replaced_loses_none_and_mixes_none(moves, tmp_path, monkeypatch):
+    path, out, replace, moved = blank(tmp_path / "a.mp4"), tmp_path / "out", Path.replace, []
+    folder = analyze_file(path, out, Config(), video=True)
+
+    def dying(file, target):
+        if len(moved) == moves:
+            raise Killed
+        moved.append(replace(file, target))
+
+    monkeypatch.setattr(Path, "replace", dying)
+    with pytest.raises(Killed):
+        analyze_file(path, out, OTHER)
+    monkeypatch.undo()
+    monkeypatch.delattr(Analysis, "write")  # nothing has to be done again
+    assert analyze_file(path, out, OTHER) == folder
+    found = digests(folder)
+    del found["summary.json"]
+    assert found == summary(folder)["files"]
+    assert summary(folder)["config"]["weights"]["faces"] == 1
 
 
 def test_a_name_taken_by_another_command_meanwhile_is_left_to_it(tmp_path, monkeypatch):
