@@ -1,14 +1,12 @@
 """The `[bus]` table. docs/security.md explains its keys."""
 
-import ipaddress
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, model_validator
 
 from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS
-from attentiond.validation import Table, quote
+from attentiond.validation import Table, is_loopback, quote
 
 
 def _address(address: str) -> str:
@@ -22,9 +20,7 @@ def _address(address: str) -> str:
 
 
 def _is_local(address: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(address.removeprefix("tcp://").rpartition(":")[0].strip("[]")).is_loopback
-    return address.startswith("ipc://")
+    return address.startswith("ipc://") or is_loopback(address.removeprefix("tcp://").rpartition(":")[0].strip("[]"))
 
 
 class BusConfig(Table):

@@ -9,17 +9,11 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, SecretStr, model_validator
 
 from attentiond.errors import AttentiondError
-from attentiond.validation import Table, quote
+from attentiond.validation import Table, is_loopback, quote
 
 OFF = "none"
 MIN_TOKEN, MAX_TOKEN = 16, 256
 TOKEN_RULE = f"should be text of {MIN_TOKEN} to {MAX_TOKEN} ASCII letters, digits or signs, with no spaces"
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host.lower() == "localhost"
 
 
 def _bind(given: Any) -> str:

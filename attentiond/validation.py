@@ -1,6 +1,8 @@
 """What configs and commands share: strict field types, and errors that read as one line."""
 
+import ipaddress
 import reprlib
+from contextlib import suppress
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -78,6 +80,12 @@ def validate(model: type[T], given: object, source: str) -> T:
             case _:
                 problem = f"{first['msg'].removeprefix('Input ').replace('tuple', 'list')}, not {quote(first['input'])}"
         raise AttentiondError(": ".join(filter(None, (source, ".".join(path), problem)))) from None
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host.lower() == "localhost"
 
 
 class _Quoter(reprlib.Repr):

@@ -9,7 +9,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from attentiond.dashboard_config import is_loopback
+from attentiond.validation import is_loopback
 
 HEADERS = {
     "content-security-policy": (

@@ -39,11 +39,7 @@ def situation_of(memory: WorkingMemory | None) -> Situation:
 
 def attentional_set(goal: Goal, situation: Situation, weights: Weights, valences: Valences) -> AttentionalSet:
     """`weights` and `valences` are the user's."""
-    scaled = {
-        "motion": valences.motion * goal.absorption * VIGILANCE[situation],
-        "gesture": valences.gesture * goal.absorption,
-        "sound": valences.sound * goal.absorption,
-        "voice": valences.voice * goal.absorption,
-    }
+    scaled = {modality: valence * goal.absorption for modality, valence in valences}
+    scaled["motion"] *= VIGILANCE[situation]
     chosen = AttentionalSet.of(goal.weights or weights, valences.model_copy(update=scaled))
     return replace(chosen, bias=goal.bias) if goal.bias else chosen

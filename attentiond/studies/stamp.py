@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from attentiond.config import Config
+from attentiond.recordings.configs import OF_THE_MACHINE
 from attentiond.studies.results import digest_of
 
 UNSTAMPED: dict[str, Any] = {
-    **dict.fromkeys(("bus", "dashboard", "log", "metrics", "models", "record"), True),
+    **dict.fromkeys(OF_THE_MACHINE, True),
     "camera": {"source"},
     "microphone": {"source"},
     "head": {"port"},

@@ -137,5 +137,4 @@ class _Utterances:
         referents = (self._cast.label(each["kind"], each["id"], each["name"]) for each in fields["referents"])
         details = {key: fields[key] for key in ("speaker", "addressee", "addressee_id", "confidence")}
         details["referents"] = " + ".join(referents)
-        end_t = fields["t"] if fields["end_t"] is None else fields["end_t"]
-        self._sheet.annotate(f"{speaker} speaks", fields["start_t"], end_t, f"to {whom}", details)
+        self._sheet.annotate(f"{speaker} speaks", fields["start_t"], fields["end_t"], f"to {whom}", details)

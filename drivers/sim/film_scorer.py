@@ -1,11 +1,11 @@
 """Scores the tables that `analyze --observer` wrote for a simulated film, against the film's truth."""
 
-import csv
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from attentiond.studies.sheet import rows_of
 from drivers.sim.film import TrueEpisode
 
 Pixel = tuple[float, float]
@@ -27,12 +27,8 @@ class Reported(NamedTuple):
 
 
 def reported_in(folder: Path, faces_px: Sequence[Pixel], toys_px: Sequence[Pixel]) -> list[Reported]:
-    def rows(table: str) -> list[dict[str, str]]:
-        with (folder / f"{table}.csv").open(encoding="utf-8", newline="") as file:
-            return list(csv.DictReader(file))
-
-    people = {f"person {row['person']}": _which(row, faces_px) for row in rows("people")}
-    toys = {row["object"]: _which(row, toys_px) for row in rows("objects")}
+    people = {f"person {row['person']}": _which(row, faces_px) for row in rows_of(folder / "people.csv")}
+    toys = {row["object"]: _which(row, toys_px) for row in rows_of(folder / "objects.csv")}
     return [
         Reported(
             frozenset(people[name] for name in row["participants"].split(" + ")),
@@ -42,7 +38,7 @@ def reported_in(folder: Path, faces_px: Sequence[Pixel], toys_px: Sequence[Pixel
             float(row["start_s"]),
             float(row["end_s"]),
         )
-        for row in rows("joint_attention")
+        for row in rows_of(folder / "joint_attention.csv")
     ]
 
 
