@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,13 +31,18 @@ class Client:
 
     def __init__(
         self,
-        publish: str = PUBLISH_ADDRESS,
-        command: str = COMMAND_ADDRESS,
+        publish: str | None = None,
+        command: str | None = None,
         timeout_s: float = 2.0,
         key: str | Path | None = None,
     ) -> None:
-        """`key` is this client's file from `attentiond keys`, for a daemon that has `bus.keys`."""
-        self._publish, self._command, self._timeout_s = publish, command, timeout_s
+        """`key` is this client's file from `attentiond keys`, for a daemon that has `bus.keys`.
+
+        What is left out comes from ATTENTIOND_PUBLISH, ATTENTIOND_COMMAND and ATTENTIOND_KEY, or is the default.
+        """
+        self.publish_address = _address(publish or os.environ.get("ATTENTIOND_PUBLISH") or PUBLISH_ADDRESS)
+        self.command_address = _address(command or os.environ.get("ATTENTIOND_COMMAND") or COMMAND_ADDRESS)
+        self._timeout_s, key = timeout_s, key or os.environ.get("ATTENTIOND_KEY")
         self._keys = read_keys(Path(key), "public_key", "secret_key", "server_key") if key else None
         self._context = zmq.Context[Socket]()
         # Without lingering, a command that nobody took is dropped, and cannot move a robot that starts later.
@@ -48,7 +54,7 @@ class Client:
         for topic in topics:
             if topic not in TOPICS:
                 raise AttentiondError(f"unknown topic {topic!r}: {suggest(topic, TOPICS)}")
-        socket = self._connect(zmq.SUB, self._publish)
+        socket = self._connect(zmq.SUB, self.publish_address)
         for topic in topics or ("",):
             socket.subscribe(topic)
         return Subscription(socket)
@@ -93,7 +99,7 @@ class Client:
             payload = msgpack.packb({**fields, "command": command}, default=_plain)
         except (TypeError, ValueError, OverflowError) as error:
             raise AttentiondError(f"cannot send {command}: {error}") from error
-        socket = self._idle.pop() if self._idle else self._connect(zmq.REQ, self._command)
+        socket = self._idle.pop() if self._idle else self._connect(zmq.REQ, self.command_address)
         try:
             socket.send(payload)
             yield socket
@@ -105,7 +111,7 @@ class Client:
     def _reply(self, socket: Socket) -> Message:
         if not socket.poll(0):
             doubt = f"is the daemon running, and does it {'allow this' if self._keys else 'need a'} key?"
-            raise AttentiondError(f"no answer from {self._command} in {self._timeout_s:g} s: {doubt}")
+            raise AttentiondError(f"no answer from {self.command_address} in {self._timeout_s:g} s: {doubt}")
         reply: Message = msgpack.unpackb(socket.recv())
         if not reply["ok"]:
             raise AttentiondError(reply["error"])
@@ -158,6 +164,11 @@ async def readable(socket: Socket, timeout_s: float | None = None) -> None:
         # The descriptor is edge-triggered, so ask the socket itself before each wait.
         while not socket.poll(0):
             await trio.lowlevel.wait_readable(socket.fileno())
+
+
+def _address(given: str) -> str:
+    """People type host:port, where ZeroMQ wants to be told the transport."""
+    return given if "://" in given else f"tcp://{given}"
 
 
 def _plain(value: Any) -> Any:

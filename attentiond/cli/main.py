@@ -17,6 +17,8 @@ from attentiond.redaction import redacted
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
+SILENCE_S = 3.0
+"""After this long, `watch` says that it is still waiting."""
 KEY = click.option("--key", type=PATH, envvar="ATTENTIOND_KEY", metavar="FILE", help="For a daemon that has bus.keys.")
 
 
@@ -38,7 +40,7 @@ def seconds(context: click.Context, option: click.Parameter, value: float | None
     return value or math.inf
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(package_name="attentiond")
 def cli() -> None:
     """The attention system of a social robot."""
@@ -101,7 +103,10 @@ def analyze(
     settings: tuple[str, ...],
     **flags: bool,
 ) -> None:
-    """Write the events, tables and a report of videos, images, sound files or folders of them."""
+    """Turn videos, images or sound into tables and a report.
+
+    Each of INPUTS is a file, or a folder of them.
+    """
     from attentiond.cli.analyze import analyze, report
     from attentiond.cli.executor import Executor
     from attentiond.config import load_config
@@ -111,7 +116,7 @@ def analyze(
 
 
 @cli.command()
-@click.argument("scenario")
+@click.argument("scenario", required=False)
 @click.option("--trials", type=click.IntRange(1, 100_000), default=10, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=0, help="Of the first trial. The others count up from it.")
 @click.option("--live", is_flag=True, help="Run in real time, one trial after another.")
@@ -120,7 +125,7 @@ def analyze(
 @parallel
 @configurable
 def sim(
-    scenario: str,
+    scenario: str | None,
     trials: int,
     seed: int,
     live: bool,
@@ -131,15 +136,14 @@ def sim(
     config_file: Path | None,
     settings: tuple[str, ...],
 ) -> None:
-    """Score the daemon in the simulated room.
-
-    The scenarios are free-view, walk-by, sudden-motion, startle, conversation, show-object, gaze-follow, pointing,
-    robot-initiates, state-machine, eye-contact, detection, poster, crowd, learn-gaze, learn-gaze-control,
-    learn-partner, recover-partner, nod-along and tag.
-    """
+    """Score the daemon in the simulated room. With no SCENARIO, list them."""
     from attentiond.cli.executor import Executor
     from attentiond.cli.sim import simulate, tabulate
+    from drivers.sim.scenarios import SCENARIOS
 
+    if scenario is None:
+        click.echo("\n".join(name for name, each in SCENARIOS.items() if not each.endless))
+        return
     report = simulate(
         scenario, range(seed, seed + trials), config_file, settings, live, plot, Executor(jobs, scheduler)
     )
@@ -160,7 +164,7 @@ def learn() -> None:
 def gaze_following(
     out: Path, plot: Path | None, seed: int, fresh: bool, config_file: Path | None, settings: tuple[str, ...]
 ) -> None:
-    """Learn to follow gaze by Q-learning, from pixels in the simulated room. It takes about a minute."""
+    """Learn to follow gaze in the simulated room. It is Q-learning from pixels, and takes about a minute."""
     from attentiond.cli.learn import learn_gaze_following
 
     learn_gaze_following(out, plot, seed, fresh, config_file, settings)
@@ -170,9 +174,9 @@ def gaze_following(
 @click.argument("logs", nargs=-1, required=True, type=PATH)
 @click.option("--out", type=PATH, default="transitions.json", show_default=True, metavar="FILE")
 def transitions(logs: tuple[Path, ...], out: Path) -> None:
-    """Fit the partner's forward model and dwell times to event logs.
+    """Fit a model of the partner to logs.
 
-    A log is an events.jsonl from analyze, or the output of watch.
+    A log is a recording, an events.jsonl from analyze, or the output of watch.
     """
     from attentiond.cli.learn import learn_transitions
 
@@ -199,7 +203,7 @@ def models(repair: bool, config_file: Path | None, settings: tuple[str, ...]) ->
 @click.option("--write", type=PATH, metavar="FILE", help="Write a first config from what is found. Never overwrites.")
 @configurable
 def doctor(write: Path | None, config_file: Path | None, settings: tuple[str, ...]) -> None:
-    """Find and check the cameras, microphones, servos and networks. Nothing is moved."""
+    """Find and check the devices and the networks. Nothing is moved."""
     from attentiond.cli.doctor.report import examine
 
     sys.exit(not examine(config_file, settings, write))
@@ -210,7 +214,10 @@ def doctor(write: Path | None, config_file: Path | None, settings: tuple[str, ..
 @click.option("--write", is_flag=True, help="Put the results into the config file, and change nothing else in it.")
 @configurable
 def calibrate(center: bool, write: bool, config_file: Path | None, settings: tuple[str, ...]) -> None:
-    """Measure the axes' directions, the field of view and the camera's latency. Swings the head by 10 degrees."""
+    """Measure the head and its camera, by swinging it 10 degrees.
+
+    It finds the axes' directions, the field of view and the camera's latency.
+    """
     from attentiond.cli.calibrate import calibrate_rig
 
     calibrate_rig(config_file, settings, center, write)
@@ -235,7 +242,12 @@ def watch(topics: tuple[str, ...], address: str, key: Path | None, count: int | 
     from attentiond.client import Client
 
     with Client(publish=address, key=key) as client:
-        for message in islice(client.subscribe(*topics), count):
+        messages, pulse = client.subscribe(*topics), client.subscribe("fixation")
+        # The topics that were asked for may be quiet, but a daemon never stops deciding.
+        if not pulse.receive(SILENCE_S):
+            complain(f"nothing from {client.publish_address} yet: is the daemon running, and does it need a key?")
+        pulse.close()
+        for message in islice(messages, count):
             click.echo(json.dumps(message))
 
 
@@ -266,7 +278,7 @@ def send(command: str, fields: tuple[str, ...], address: str, key: Path | None) 
 @click.argument("folder", type=PATH)
 @click.argument("clients", nargs=-1, metavar="[CLIENT]...")
 def keys(folder: Path, clients: tuple[str, ...]) -> None:
-    """Make the bus's CURVE keys: the daemon's once, and one for each client named."""
+    """Make the bus's CURVE keys. The daemon's is made once, and one for each CLIENT."""
     from attentiond.keys import KeyFolder
 
     for path, purpose in KeyFolder(folder).make(clients or ("client",)):
@@ -290,4 +302,7 @@ def main() -> None:
         sys.exit(error.exit_code)
     except (AttentiondError, OSError) as error:
         complain(str(error))
+        sys.exit(1)
+    except ModuleNotFoundError as error:
+        complain(f"{error.name} is not installed: this command needs attentiond with all its dependencies")
         sys.exit(1)
