@@ -66,7 +66,7 @@ class LookAt(Command):
 
 
 class DirectAttention(LookAt):
-    """[Bring a person's attention](human-attention.md#direct_attention) to a target, given as for `look_at`."""
+    """[Bring a person's attention](behaviour.md#directing-attention) to a target, given as for `look_at`."""
 
     person: Integer | None = None
     """Whose attention. By default the partner's, or else that of whoever attends most to the robot."""
@@ -105,7 +105,7 @@ class SetMode(Command):
     """Choose the robot's manners. It also does what `release` does."""
 
     mode: Mode
-    """See [modes](joint-attention.md#modes)."""
+    """See [modes](behaviour.md#modes)."""
     id: Integer | None = None
     """The person to `follow`."""
 
@@ -134,7 +134,7 @@ class SetLabel(Command):
 
 
 class RobotSpeaking(Stamped, Command):
-    """Keep the robot from [hearing its own voice](hearing.md#topics-and-commands).
+    """Keep the robot from [hearing its own voice](client.md#a-robot-that-talks).
 
     It expires, so that no client can deafen the robot.
     """

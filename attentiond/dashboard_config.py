@@ -1,4 +1,4 @@
-"""The `[dashboard]` table. docs/dashboard.md explains it."""
+"""The `[dashboard]` table. docs/configuration.md explains it."""
 
 import ipaddress
 import re

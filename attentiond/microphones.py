@@ -1,4 +1,4 @@
-"""The `[microphone]` table of the config, and the arrays that it knows by name. docs/hearing.md explains the keys."""
+"""The `[microphone]` table of the config, and the arrays that it knows by name. See docs/configuration.md."""
 
 import math
 from itertools import combinations

@@ -1,1 +1,1 @@
-"""The dashboard: a web page that shows a `Feed`. docs/dashboard.md explains it."""
+"""The dashboard: a web page that shows a `Feed`. docs/quick-start.md explains it."""

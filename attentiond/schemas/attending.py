@@ -80,7 +80,7 @@ class Source(Shape):
 
 
 class Sound(Message):
-    """About ten times a second while there is [any](hearing.md), and once with no sources when it ends."""
+    """About ten times a second while there is [any](how-it-works.md#hearing), and once with no sources when it ends."""
 
     sources: list[Source]
     """Up to three, strongest first."""

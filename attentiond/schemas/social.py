@@ -87,7 +87,7 @@ class JointAttention(Message):
     """On change."""
 
     state: State
-    """The robot's, in the [state machine](joint-attention.md#the-state-machine)."""
+    """The robot's, in the [state machine](behaviour.md#the-state-machine)."""
     emission: Emission
     """What the robot does with its gaze."""
     partner: int | None
@@ -101,7 +101,7 @@ class JointAttention(Message):
     situation: Situation
     """Who is there."""
     mode: str
-    """The robot's [manners](joint-attention.md#modes)."""
+    """The robot's [manners](behaviour.md#modes)."""
 
 
 class Referent(Target):
@@ -110,7 +110,7 @@ class Referent(Target):
 
 
 class Utterance(Message):
-    """While somebody speaks, and a last time when they have ended. See [conversation](conversation.md#utterance)."""
+    """While somebody speaks, and a last time when they have ended. See [conversation](behaviour.md#conversation)."""
 
     id: int
     """The same for one turn's speech, with its pauses."""
@@ -135,7 +135,7 @@ class Utterance(Message):
 
 
 class Turn(Message):
-    """On change. See [conversation](conversation.md#turn)."""
+    """On change. See [conversation](behaviour.md#conversation)."""
 
     state: Literal["theirs", "open", "robot"]
     """Who has the floor. `theirs` includes pauses, and `robot` lasts while `robot_speaking` holds."""
@@ -154,7 +154,7 @@ class Turn(Message):
 
 
 class Directing(Message):
-    """At each step of a [`direct_attention`](human-attention.md#direct_attention)."""
+    """At each step of a [`direct_attention`](behaviour.md#directing-attention)."""
 
     event: Progress
     """What has happened."""
@@ -173,7 +173,7 @@ class Directing(Message):
 class Synchrony(Message):
     """Five times a second with a partner, and once with every field nil when there no longer is one.
 
-    [Mirror neurons](mirror-neurons.md#keeping-time-with-a-partner) says when else a field is nil.
+    [Behaviour](behaviour.md#keeping-time-with-a-partner) says when else a field is nil.
     """
 
     id: int | None

@@ -36,7 +36,7 @@ def test_every_table_row_is_a_distribution():
 
 
 def test_the_manual_shows_the_diagram_of_the_tables():
-    assert tables.diagram() in (Path(__file__).parents[2] / "docs" / "joint-attention.md").read_text(encoding="utf-8")
+    assert tables.diagram() in (Path(__file__).parents[2] / "docs" / "behaviour.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("dt", [0.1, 1 / 60])
