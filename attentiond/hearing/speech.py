@@ -4,30 +4,23 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array
-from attentiond.devices import AUDIO_RATE_HZ
+from attentiond.hearing.silero import CHUNK, CONTEXT, Silero
 from attentiond.models import SPEECH_MODEL, ModelStore
 
-CHUNK, CONTEXT = 512, 64
-"""The network judges this many samples at a time, and needs the end of the chunk before."""
 STARTS, ENDS = 0.5, 0.35
 """Silero's own thresholds."""
-STATE_SHAPE = 2, 1, 128
 PEAK, MOST_GAIN, PEAK_KEPT = 0.3, 100.0, 0.93
 """The network is slow to hear a faint voice, and an array's raw channels are some 40 dB under its training data."""
 
+_NO_CONTEXT = np.zeros(CONTEXT, np.float32)
+
 
 class SpeechDetector:
-    speaking: bool
-    _skipped: bool
-    _peak: float
-    _unread: Array
-    _state: Array
-
     def __init__(self, store: ModelStore) -> None:
-        self._network = cv2.dnn.readNetFromONNX(np.frombuffer(store.load(SPEECH_MODEL), np.uint8))
-        self._network.setInput(np.array([AUDIO_RATE_HZ], np.int64), "sr")
-        self.rest()
-        self.hear(np.zeros(CHUNK, np.float32))  # OpenCV builds the network on its first run
+        self._network = Silero(store.load(SPEECH_MODEL))
+        self.speaking = self._skipped = False
+        self._peak = 0.0
+        self._unread: Array = _NO_CONTEXT
 
     def hear(self, samples: Array) -> None:
         self._unread = np.concatenate((self._unread, samples))
@@ -40,14 +33,11 @@ class SpeechDetector:
 
     def rest(self) -> None:
         """Forget what was heard, as after a silence in which the network was not run."""
-        self.speaking = self._skipped = False
-        self._peak = 0.0
-        self._unread = np.zeros(CONTEXT, np.float32)
-        self._state = np.zeros(STATE_SHAPE, np.float32)
+        if self._unread is not _NO_CONTEXT:
+            self.speaking = self._skipped = False
+            self._peak, self._unread = 0.0, _NO_CONTEXT
+            self._network.forget()
 
     def _chance(self, chunk: Array) -> float:
         self._peak = max(cv2.norm(chunk, cv2.NORM_INF), PEAK_KEPT * self._peak, PEAK / MOST_GAIN)
-        self._network.setInput(chunk[None] * max(PEAK / self._peak, 1.0), "input")
-        self._network.setInput(self._state, "state")
-        chance, self._state = self._network.forward(("output", "stateN"))
-        return float(chance.item())
+        return self._network.chance(chunk, max(PEAK / self._peak, 1.0))
