@@ -17,7 +17,7 @@ from attentiond.hearing.sources import MAX_SOURCES, SourceTracker
 from attentiond.hearing.spectra import FRAME_S, HOP_S, Framer
 from attentiond.hearing.speech import SpeechDetector
 from attentiond.messages.movements import Gaze, HeadHistory
-from attentiond.messages.sounds import OwnVoice, Sounds, SoundSource, Voice
+from attentiond.messages.sounds import Onset, OwnVoice, Sounds, SoundSource, Voice
 
 REPORT_FRAMES = 6
 """Sources are updated every 96 ms. A sudden sound does not wait for that."""
@@ -36,7 +36,7 @@ class Hearing:
     def step(self, message: object, now: float) -> Iterator[object]:
         match message:
             case Audio() if self._ears is not None:
-                yield from self._ears.hear(message, deaf=message.t < self._deaf_until)
+                yield from self._ears.ignore(message) if message.t < self._deaf_until else self._ears.hear(message)
             case HeadHistory():
                 self._motors.head = message
             case BaseHistory():
@@ -64,30 +64,34 @@ class _Ears:
         self._unreported = 0
         self._sounding = False
 
-    def hear(self, audio: Audio, deaf: bool) -> Iterator[Sounds | Voice]:
-        if deaf or self._serial != audio.serial - 1:
+    def hear(self, audio: Audio) -> Iterator[Sounds | Voice]:
+        if self._serial not in (None, audio.serial - 1):
             self._lose_track(audio.t)
         self._serial = audio.serial
         mono = audio.samples[0] if self._finder else audio.samples.mean(axis=0)
-        if not deaf:
-            self._analyse(audio, mono)
-        t, onset, due = audio.end_t, None if deaf else self._onsets.onset, deaf or self._unreported >= REPORT_FRAMES
+        self._analyse(audio, mono)
+        t, onset, due = audio.end_t, self._onsets.onset, self._unreported >= REPORT_FRAMES
         bearings = self._finder.bearings(MAX_SOURCES) if due and self._finder and any(self._powers) else []
         if due:
-            self._sources = () if deaf else self._track(t, bearings if self._finder else None)
-        sounding = bool(self._sources or onset)
-        if (due or onset) and (sounding or self._sounding):
-            self._sounding = sounding
+            self._sources = self._track(t, bearings if self._finder else None)
+        if due or onset:
+            yield from self._report(t, onset)
+        yield from self._prosody.hear(audio, mono, self._speech.speaking, onset is not None, bearings)
+
+    def ignore(self, audio: Audio) -> Iterator[Sounds]:
+        """The next block that is heard comes after a gap."""
+        self._serial, self._sources = audio.serial - 1, ()
+        yield from self._report(audio.end_t, None)
+
+    def _report(self, t: float, onset: Onset | None) -> Iterator[Sounds]:
+        sounded, self._sounding = self._sounding, bool(self._sources or onset)
+        if sounded or self._sounding:
             yield Sounds(t, self._sources, onset)
-        if not deaf:
-            yield from self._prosody.hear(audio, mono, self._speech.speaking, onset is not None, bearings)
 
     def _lose_track(self, t: float) -> None:
         """No frame may span a gap, since the joint would be a click."""
-        self._framer = Framer()
+        self._framer, self._prosody = Framer(), Prosody(t)
         self._speech.rest()
-        if self._serial is not None:
-            self._prosody = Prosody(t)
         self._powers.extend([0.0] * WINDOW_FRAMES)
         self._onsets.lose_track()
         if self._finder:
@@ -100,8 +104,8 @@ class _Ears:
         for index, spectrum in enumerate(spectra, start=1 - len(spectra)):
             self._analyse_frame(last_t + index * HOP_S, spectrum, turning_deg_s)
         self._unreported += len(spectra)
-        # The network costs more than all the rest, and in a quiet room has nothing to judge. It hears fainter
-        # syllables than pass for audible, so it decides when speech is over.
+        # In a quiet room the network has nothing to judge. It hears fainter syllables than pass for audible, so it
+        # decides when speech is over.
         if any(self._powers) or self._speech.speaking:
             self._speech.hear(mono)
         else:
@@ -109,10 +113,11 @@ class _Ears:
 
     def _analyse_frame(self, t: float, spectrum: Array, turning_deg_s: float) -> None:
         foreground = self._background.subtract(spectrum, turning_deg_s)
-        if self._finder:
+        votes = None
+        if self._finder and (foreground.power or any(self._powers)):
             pose = self._motors.head.at(t) if self._config.mount == "head" else HeadPose(t, 0.0, 0.0)
             self._finder.turn_to(self._motors.base.at(t).yaw_deg + pose.pan_deg, pose.tilt_deg)
-        votes = self._finder.hear(spectrum, foreground) if self._finder else None
+            votes = self._finder.hear(spectrum, foreground)
         level_db = foreground.level_db + self._config.full_scale_db
         self._onsets.hear(t, level_db, votes, audible=foreground.power > 0, turning=turning_deg_s > TURNING_DEG_S)
         self._powers.append(foreground.power)

@@ -59,6 +59,7 @@ class Prosody:
         self._samples: Array = np.zeros(pitch.WINDOW, np.float32)
         self._azimuths_deg: tuple[float, ...] = ()
         self._syllables = Entrainer(*SYLLABLES_HZ)
+        self._unentrained: deque[tuple[float, float | None]] = deque(maxlen=self._phrase.maxlen)
         self._beat_missed_t = self._drowned_t = self._judged_t = self._finality = 0.0
 
     def add_frame(self, t: float, foreground: Foreground, turning_deg_s: float) -> None:
@@ -92,14 +93,12 @@ class Prosody:
         silence_s = t - self._end_t
         if min(silence_s, t - self._listening_t) > FOLLOWED_S:
             return
-        self._syllables.step(AUDIO_BLOCK_S, mouth_db if silence_s < BREAK_S else None)
-        if silence_s == 0:
-            to_go_rad = max(-self._syllables.phase_rad % math.tau, math.pi)
-            self._beat_missed_t = t + to_go_rad / (math.tau * self._syllables.rate_hz)
+        self._unentrained.append((t, mouth_db if silence_s < BREAK_S else None))
         news = self._start_t > self._told_end_t or (not speech and silence_s < SILENCE_TOLD_S)
         if news or bearings or t - self._told_t > REPORT_S:
             if not speech and self._judged_t != self._end_t:
-                self._finality, self._judged_t = self._sounds_final(), self._end_t
+                self._finality, self._beat_missed_t = self._sounds_final(), self._next_beat_t()
+                self._judged_t = self._end_t
             self._told_t, self._told_end_t = t, self._end_t
             envelope = tuple(self._envelope)
             self._envelope.clear()
@@ -117,6 +116,13 @@ class Prosody:
             self._azimuths_deg = ()
         self._end_t = t
         self._phrase.append((t, level_db, pitch.pitch_hz(self._samples)))
+
+    def _next_beat_t(self) -> float:
+        """The oscillators catch up only when the voice stops, which costs a fraction of keeping them in step."""
+        while self._unentrained and self._unentrained[0][0] <= self._end_t:
+            self._syllables.step(AUDIO_BLOCK_S, self._unentrained.popleft()[1])
+        to_go_rad = max(-self._syllables.phase_rad % math.tau, math.pi)
+        return self._end_t + to_go_rad / (math.tau * self._syllables.rate_hz)
 
     def _sounds_final(self) -> float:
         """From -1, level and loud to the last, to 1."""
