@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 Party = int
 """A person's id, or one of the following."""
-ROBOT, UNSEEN_LEFT, UNSEEN_RIGHT, UNSEEN_SPEAKER = 0, -1, -2, -3
+ROBOT, UNSEEN_LEFT, UNSEEN_RIGHT, UNSEEN_SPEAKER, BEHIND_CAMERA = 0, -1, -2, -3, -4
 
 KEPT_SPELLS = 48
 LATE_S = 0.5

@@ -59,22 +59,21 @@ class Speakers:
     def hear(self, voice: Voice) -> None:
         self._envelope.extend(voice.envelope)
 
-    def identify(self, voice: Voice, people: Sequence[Person], present: int | None) -> int | None:
-        """`present` is whom the voice has been taken for so far."""
-        scores = {}
+    def identify(self, voice: Voice, people: Sequence[Person], present: int | None) -> tuple[int | None, bool]:
+        """`present` is whom the voice has been taken for so far. If it is nobody's, also: do their lips rule it out?"""
+        scores, ruled_out = {}, False
         for person in people:
             score = STAYS * (person.id == present)
             fits = enumerate(AT_THE_VOICE - (off / VOICE_SIGMA_DEG) ** 2 / 2 for off in _offs_deg(voice, person))
             score += max((fit - WEAKER_SOURCE * rank for rank, fit in fits), default=0.0)
+            if score <= -MOVING_LIPS and person.id != present:
+                continue
+            lips = self._lips_say(person, voice)
+            ruled_out |= person.id == present and lips < -AT_THE_VOICE
             if score > -MOVING_LIPS:
-                lips = self._lips_say(person, voice)
                 scores[person.id] = score + (min(lips, BESIDE_A_DIRECTION * lips) if voice.azimuths_deg else lips)
         best = max(scores, key=scores.__getitem__, default=None)
-        return best if best is not None and scores[best] > 0 else None
-
-    def is_silent(self, voice: Voice, people: Sequence[Person], who: int | None) -> bool:
-        """Whether somebody's lips rule them out, wherever the voice comes from."""
-        return any(person.id == who and self._lips_say(person, voice) < -AT_THE_VOICE for person in people)
+        return (best, False) if best is not None and scores[best] > 0 else (None, ruled_out)
 
     def _lips_say(self, person: Person, voice: Voice) -> float:
         since_t = max(voice.start_t - BEFORE_S, voice.t - JUDGED_S)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from attentiond.conversation import addressee
-from attentiond.conversation.floor import ROBOT, UNSEEN_LEFT, UNSEEN_RIGHT, UNSEEN_SPEAKER, Floor, Party, Spell
+from attentiond.conversation.floor import UNSEEN_SPEAKER, Floor, Party, Spell
 from attentiond.conversation.looks import looks_of
 from attentiond.conversation.mentions import Mentions
 from attentiond.geometry import wrap_deg
@@ -20,6 +20,8 @@ UNLIKELY = -1.0
 """Log odds, beside a known person, of the robot and of somebody unseen on each side. Talk with no sign is for none."""
 LEAST_CONFIDENCE = 0.45
 
+Sides = dict[Party, Addressee]
+
 
 class Scene(NamedTuple):
     """The people, as of one frame."""
@@ -29,9 +31,10 @@ class Scene(NamedTuple):
 
 
 class Speech:
-    def __init__(self, number: int, speaker: int | None, start_t: float, before: Spell | None, robot: bool) -> None:
-        self.number, self._before, self._robot = number, before, robot
-        self._sides: dict[Party, Addressee] = {}
+    def __init__(self, number: int, speaker: int | None, start_t: float, before: Spell | None, faceless: Sides) -> None:
+        """`faceless` are the listeners besides the people who are known."""
+        self.number, self._before, self._faceless = number, before, faceless
+        self._sides: Sides = {}
         self.spell = Spell(UNSEEN_SPEAKER, start_t, start_t)
         self.azimuth_deg: float | None = None
         self.broke_t: float | None = None
@@ -64,8 +67,7 @@ class Speech:
                 dt, self._watched_t = min(t - self._watched_t, MAX_STEP_S), t
                 self._mentions.add(dt, person.attention)
                 if (looks := looks_of(person, scene.people)) is not None:
-                    if not self._robot:  # a look at a bystander's camera is a look at a thing
-                        del looks[ROBOT]
+                    looks = {party: each for party, each in looks.items() if party > 0 or party in self._faceless}
                     self.spell.look(dt, looks)
                     self._just_now = [*(look for look in self._just_now if t - look[0] < JUST_NOW_S), (t, looks)]
 
@@ -78,7 +80,7 @@ class Speech:
 
     def estimate(self, t: float, floor: Floor, people: Sequence[Person], final: bool) -> Utterance:
         spell = self.spell
-        sides = self._sides = _sides_of(spell.speaker, people, self._robot)
+        sides = self._sides = self._faceless | _sides_of(spell.speaker, people)
         there = {party: 0.0 if party > 0 else UNLIKELY for party in sides}
         spell.addressees = addressee.chances(floor, spell, there) if self.speaker else {}
         side, who, confidence = self._choose(sides)
@@ -97,7 +99,7 @@ class Speech:
             final,
         )
 
-    def _choose(self, sides: dict[Party, Addressee]) -> tuple[Addressee, int | None, float]:
+    def _choose(self, sides: Sides) -> tuple[Addressee, int | None, float]:
         """The side is chosen before the person, since two people on one side are hard to tell apart."""
         chances = self.spell.addressees
         if not chances:
@@ -118,10 +120,8 @@ class Speech:
         return side, party if party > 0 else None, confidence
 
 
-def _sides_of(speaker: Party, people: Sequence[Person], robot: bool) -> dict[Party, Addressee]:
-    """With no robot, its place goes to whoever may be behind the camera, or else left or right would always win."""
-    sides: dict[Party, Addressee] = {ROBOT: "robot" if robot else "unknown", UNSEEN_LEFT: "left", UNSEEN_RIGHT: "right"}
+def _sides_of(speaker: Party, people: Sequence[Person]) -> Sides:
     azimuths_deg = {person.id: person.course.direction.azimuth_deg for person in people}
-    if (own_deg := azimuths_deg.pop(speaker, None)) is not None:
-        sides |= {party: "left" if wrap_deg(deg - own_deg) > 0 else "right" for party, deg in azimuths_deg.items()}
-    return sides
+    if (own_deg := azimuths_deg.pop(speaker, None)) is None:
+        return {}
+    return {party: "left" if wrap_deg(deg - own_deg) > 0 else "right" for party, deg in azimuths_deg.items()}

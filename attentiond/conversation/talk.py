@@ -8,9 +8,9 @@ from itertools import count
 
 from attentiond.config import Config
 from attentiond.conversation import turns
-from attentiond.conversation.floor import ROBOT, Floor, Spell
+from attentiond.conversation.floor import BEHIND_CAMERA, ROBOT, UNSEEN_LEFT, UNSEEN_RIGHT, Floor, Spell
 from attentiond.conversation.speaker import Speakers
-from attentiond.conversation.speech import Scene, Speech
+from attentiond.conversation.speech import Scene, Sides, Speech
 from attentiond.geometry import wrap_deg
 from attentiond.messages.conversation import Turn, Utterance
 from attentiond.messages.memories import BLIND_AFTER_S, Person
@@ -36,7 +36,9 @@ UNENTRAINED_BEAT_S = 0.22
 
 class Conversation:
     def __init__(self, config: Config, first_number: int = 1, robot: bool = True) -> None:
-        self._robot = robot
+        # With no robot, its place goes to whoever may be behind the camera, or else left or right would always win.
+        ahead: Sides = {ROBOT: "robot"} if robot else {BEHIND_CAMERA: "unknown"}
+        self._faceless: Sides = {**ahead, UNSEEN_LEFT: "left", UNSEEN_RIGHT: "right"}
         self._hears, self._entrained = config.microphone.in_use, config.faculties.entrainment
         self._floor, self._speakers, self._numbers = Floor(), Speakers(), count(first_number)
         self._scenes: deque[Scene] = deque([Scene(0.0, ())], maxlen=KEPT_SCENES)
@@ -113,14 +115,13 @@ class Conversation:
 
     def _follow(self, voice: Voice) -> Iterator[Utterance]:
         present, people = self._speech.speaker if self._speech else None, self._people(voice.t)
-        who = self._speakers.identify(voice, people, present)
+        who, ruled_out = self._speakers.identify(voice, people, present)
         speech = self._speech or self._open(who, voice.start_t)
         spell, placed = speech.spell, bool(voice.azimuths_deg)
         if voice.start_t > spell.end_t:
             speech.broke_t = spell.end_t
         azimuth_deg = voice.azimuths_deg[0] if placed and not voice.drowned else None
         same_place = _same_place(azimuth_deg, speech.azimuth_deg)
-        ruled_out = who is None and self._speakers.is_silent(voice, people, present)
         doubted = spell.end_t - max(voice.start_t, spell.start_t) < DOUBTED_S[placed and not ruled_out]
         if who == present or (who is None and same_place and not ruled_out):
             self._rival = None
@@ -169,7 +170,7 @@ class Conversation:
 
     def _open(self, speaker: int | None, start_t: float) -> Speech:
         before = self._floor.spells[-1] if self._floor.spells else None
-        self._speech, self._rival = Speech(next(self._numbers), speaker, start_t, before, self._robot), None
+        self._speech, self._rival = Speech(next(self._numbers), speaker, start_t, before, self._faceless), None
         self._floor.add(self._speech.spell)
         return self._speech
 
