@@ -13,6 +13,8 @@ from attentiond.geometry import rotation
 from attentiond.validation import AnyCase, Integer, Number, Position, Table, quote
 
 MAX_MICROPHONES = 16
+MAX_CHANNELS = 64
+"""Of a source. FFmpeg resamples no more."""
 MIN_SPACING_M, MAX_SPACING_M = 0.005, 1.0
 """Further apart, a talker is no longer a plane wave. More likely, the positions are in millimetres."""
 
@@ -39,7 +41,7 @@ def _source(source: Any) -> Any:
     raise ValueError(f"should be a device's name or index, a file, or 'none', not {quote(source)}")
 
 
-Channel = Annotated[Integer, Field(ge=0, lt=64)]
+Channel = Annotated[Integer, Field(ge=0, lt=MAX_CHANNELS)]
 Turn = Annotated[Number, Field(ge=-360, le=360)]
 
 
@@ -73,6 +75,8 @@ class MicrophoneConfig(Table):
     def pick_channels(self, found: int, source: str) -> list[int]:
         """Which of a source's channels to listen to."""
         has = f"{source} has {found} channel{'s' * (found != 1)}"
+        if found > MAX_CHANNELS:
+            raise AttentiondError(f"{has}, and at most {MAX_CHANNELS} can be read")
         if self.channels and max(self.channels) >= found:
             raise AttentiondError(f"{has}, counted from 0, but microphone.channels is {list(self.channels)}")
         if not self.channels and len(self.positions_m) not in (0, found):
