@@ -75,7 +75,7 @@ class Port(PortHandler):  # type: ignore[misc]
 
     def clearPort(self) -> None:
         self._received = 0
-        super().clearPort()
+        self.ser.reset_input_buffer()  # older SDKs wait for the output here, and keep the stale input
 
     def readPort(self, length: int) -> bytes:
         data: bytes = self.ser.read(length)

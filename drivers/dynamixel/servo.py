@@ -42,6 +42,8 @@ class Dynamixel:
         low, high = self.read(table.min_position), self.read(table.max_position)
         self._timed, self._top_speed, self._offset = False, tables.MAX_SPEED_UNITS, 0
         if self.is_x:
+            if (firmware := self.read(tables.FIRMWARE)) < tables.FIRST_WITH_WATCHDOG:
+                raise AttentiondError(f"{self.name} has firmware {firmware}, which has no bus watchdog: update it")
             self._timed = bool(self.read(tables.DRIVE_MODE) & tables.TIME_BASED_PROFILE)
             self._top_speed = self.read(tables.VELOCITY_LIMIT) or tables.MAX_SPEED_UNITS
             offset = self.read(tables.HOMING_OFFSET)
@@ -113,7 +115,8 @@ class Dynamixel:
         position_deg = self.degrees(self.read(table.position))
         if self.is_x:
             self.write(tables.WATCHDOG, 0)  # one that has fired refuses goals
-            self.write(tables.PROFILE_ACCELERATION, 0)  # the goals are smooth already, and this would add lag
+        if table.acceleration:
+            self.write(table.acceleration, 0)  # the goals are smooth already, and this would add lag
         address, data = self.order(position_deg, position_deg, creep=True)
         self.line.write(table.protocol, address, {self.id: data})
         if abs(self.degrees(self.read(table.goal)) - clamp(position_deg, *self.reach_deg)) > SAME_GOAL_DEG:

@@ -36,6 +36,7 @@ class ControlTable:
     speed: Register
     position: Register
     temperature: Register
+    acceleration: Register | None = None
 
 
 X = ControlTable(
@@ -51,6 +52,7 @@ X = ControlTable(
     speed=Register(112, 4),
     position=Register(132, 4, signed=True),
     temperature=Register(146, 1),
+    acceleration=Register(108, 4),
 )
 AX = ControlTable(
     protocol=1,
@@ -66,7 +68,8 @@ AX = ControlTable(
     position=Register(36, 2),
     temperature=Register(43, 1),
 )
-MX = replace(AX, ticks=4096, tick_deg=360 / 4096, speed_unit_deg_s=0.114 * DEG_S_PER_RPM)
+MX = replace(AX, ticks=4096, tick_deg=360 / 4096, speed_unit_deg_s=0.114 * DEG_S_PER_RPM, acceleration=Register(73, 1))
+MX_12W = replace(MX, speed_unit_deg_s=0.916 * DEG_S_PER_RPM)
 MAX_SPEED_UNITS = 1023
 
 # Of the X table alone.
@@ -77,7 +80,7 @@ VELOCITY_LIMIT = Register(44, 4)
 SHUTDOWN = Register(63, 1)
 HARDWARE_ERROR = Register(70, 1)
 WATCHDOG, WATCHDOG_UNIT_S = Register(98, 1, signed=True), 0.02
-PROFILE_ACCELERATION = Register(108, 4)
+FIRMWARE, FIRST_WITH_WATCHDOG = Register(6, 1), 38
 
 # Of the AX and MX table alone.
 MAX_TORQUE = Register(14, 2)
@@ -92,6 +95,7 @@ X_ALARMS = ALARMS | {0x08: "has a faulty encoder", 0x10: "has an electrical faul
 _NAMES = {
     AX: {12: "AX-12A", 18: "AX-18A", 300: "AX-12W"},
     MX: {29: "MX-28", 310: "MX-64", 320: "MX-106"},
+    MX_12W: {360: "MX-12W"},
     X: {
         30: "MX-28(2.0)", 311: "MX-64(2.0)", 321: "MX-106(2.0)",
         1000: "XH430-W350", 1001: "XD430-T350", 1010: "XH430-W210", 1011: "XD430-T210", 1020: "XM430-W350",
@@ -100,7 +104,7 @@ _NAMES = {
         1111: "XD540-T150", 1120: "XM540-W270", 1130: "XM540-W150", 1140: "XH540-V270", 1150: "XH540-V150",
         1160: "2XC430-W250", 1170: "XW540-T260", 1180: "XW540-T140", 1190: "XL330-M077", 1200: "XL330-M288",
         1210: "XC330-T181", 1220: "XC330-T288", 1230: "XC330-M181", 1240: "XC330-M288", 1270: "XW430-T333",
-        1310: "XW540-H260",
+        1280: "XW430-T200", 1310: "XW540-H260",
     },
 }
 # fmt: on

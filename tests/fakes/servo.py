@@ -31,11 +31,12 @@ AX_REGISTERS = {
     "torque_limit": (34, 2, 1023), "position": (36, 2, 0), "temperature": (43, 1, 35),
 }
 # fmt: on
-MX_REGISTERS = AX_REGISTERS | {"max_position": (8, 2, 4095)}
+MX_REGISTERS = AX_REGISTERS | {"max_position": (8, 2, 4095), "acceleration": (73, 1, 0)}
 MODELS = {  # number, protocol, registers, ticks, degrees a tick, rpm a unit of speed
     "XL430": (1060, 2, X_REGISTERS, 4096, 360 / 4096, 0.229),
     "AX-12A": (12, 1, AX_REGISTERS, 1024, 300 / 1024, 0.111),
     "MX-28": (29, 1, MX_REGISTERS, 4096, 360 / 4096, 0.114),
+    "MX-12W": (360, 1, MX_REGISTERS, 4096, 360 / 4096, 0.916),
 }
 
 

@@ -69,9 +69,12 @@ def test_every_x_model_has_the_registers_that_the_sdks_own_tables_give():
         "Shutdown": tables.SHUTDOWN,
         "Hardware Error Status": tables.HARDWARE_ERROR,
         "Bus Watchdog": tables.WATCHDOG,
-        "Profile Acceleration": tables.PROFILE_ACCELERATION,
+        "Profile Acceleration": X.acceleration,
+        "Firmware Version": tables.FIRMWARE,
     }
     listed = {int(number): name for number, name in rows_of("dynamixel.model")[1:]}
+    listed[1280] = "xw430_t200.model"  # the SDK has its table, and the e-Manual its number
+    assert {number for number, name in listed.items() if name.startswith(("x", "2x", "mx"))} - MODELS.keys() == {350}
     for number, model in MODELS.items():
         if model.table is X:
             assert listed[number] == model.name.removesuffix("(2.0)").lower().replace("-", "_") + ".model"
@@ -167,3 +170,14 @@ def test_an_adapter_is_asked_for_low_latency(line, monkeypatch):
     monkeypatch.setattr("serial.Serial.set_low_latency_mode", lambda port, wanted: asked.append(wanted))
     line.open()
     assert asked == [True]
+
+
+def test_what_an_earlier_request_left_unread_is_dropped_whichever_way_the_sdk_clears_its_port(line, monkeypatch):
+    monkeypatch.setattr(PortHandler, "clearPort", lambda port: port.ser.flush())
+    SDK.readTx(port := line.open(), 1, X.position.address, 4)
+    until = time.monotonic() + 30
+    while not port.ser.in_waiting:
+        assert time.monotonic() < until
+        time.sleep(0.005)
+    port.clearPort()
+    assert not port.ser.in_waiting
