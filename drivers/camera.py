@@ -23,6 +23,8 @@ PATIENT_EVERY = 30
 RETRY_S, MAX_RETRY_S = 0.05, 0.4
 MIN_SIDE, MAX_SIDE = 16, 8192
 """A picture of any other size comes of a garbled header."""
+GRANTED_SHARE = 0.9
+"""Of the size and the rate that were asked for."""
 
 
 def open_camera(source: int | str, config: CameraConfig, wait: bool = False) -> "FileCamera | StreamCamera":
@@ -125,9 +127,10 @@ class StreamCamera:
             capture = cv2.VideoCapture(source, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, 1])
         else:
             capture = cv2.VideoCapture(source, cv2.CAP_ANY if isinstance(source, int) else cv2.CAP_V4L2)
-            capture.set(cv2.CAP_PROP_FRAME_WIDTH, config.width)
-            capture.set(cv2.CAP_PROP_FRAME_HEIGHT, config.height)
-            capture.set(cv2.CAP_PROP_FPS, config.fps)
+            # OpenCV picks a raw format, in which USB 2 carries 720p at 10 frames a second. But MJPEG must be decoded.
+            if not _grants(capture, config):
+                capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+                _grants(capture, config)
         if not capture.grab():
             cause = "it sends no pictures" if capture.isOpened() else "it is absent, busy or not permitted"
         elif streamed and capture.get(cv2.CAP_PROP_FRAME_COUNT) > 0:
@@ -137,3 +140,15 @@ class StreamCamera:
             return capture
         capture.release()
         raise AttentiondError(f"cannot open the camera {self._name}: {cause}")
+
+
+def _grants(capture: cv2.VideoCapture, config: CameraConfig) -> bool:
+    """Asks for the config's size and rate. A driver gives the nearest that it has, and `set` calls that a success."""
+    wanted = {
+        cv2.CAP_PROP_FRAME_WIDTH: config.width,
+        cv2.CAP_PROP_FRAME_HEIGHT: config.height,
+        cv2.CAP_PROP_FPS: config.fps,
+    }
+    for key, value in wanted.items():
+        capture.set(key, value)
+    return all(capture.get(key) >= GRANTED_SHARE * value for key, value in wanted.items())

@@ -41,6 +41,11 @@ class Captured(NamedTuple):
     after_gap: bool
 
 
+def lasting_name(name: str) -> str:
+    """Less the card's number, which changes from boot to boot."""
+    return name.partition(" (hw:")[0]
+
+
 def _capture(wanted: Wanted, output: BinaryIO) -> str:
     """Sends `Opened`, then each `Captured`. Returns what put an end to it."""
     hung = threading.Timer(OPENS_WITHIN_S, os._exit, [1])
@@ -60,10 +65,12 @@ def _capture(wanted: Wanted, output: BinaryIO) -> str:
         except queue.Full:
             lost = True
 
+    inputs = [each for each in sounddevice.query_devices() if each["max_input_channels"]]
+    # sounddevice looks for the words in order, and so finds "ALC892 Analog" in "ALC892 Alt Analog" too.
+    named = [each for each in inputs if lasting_name(each["name"]).lower() == str(wanted.device).lower()]
     try:
-        device = sounddevice.query_devices(wanted.device, "input")
+        device = named[0] if len(named) == 1 else sounddevice.query_devices(wanted.device, "input")
     except (ValueError, sounddevice.PortAudioError) as error:
-        inputs = [each for each in sounddevice.query_devices() if each["max_input_channels"]]
         found = ", ".join(f"{each['index']} '{each['name']}' ({each['max_input_channels']} in)" for each in inputs)
         cause = "several devices match" if str(error).startswith("Multiple") else "no such device or file"
         return f"{cause}; found {found or 'no input devices'}"

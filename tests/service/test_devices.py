@@ -5,7 +5,9 @@ import sys
 import threading
 import time
 from contextlib import closing, contextmanager
+from unittest.mock import Mock
 
+import cv2
 import numpy as np
 import pytest
 
@@ -13,6 +15,7 @@ from attentiond.config import CameraConfig
 from attentiond.errors import AttentiondError
 from attentiond.microphones import MicrophoneConfig
 from benchmarks.fakes import HAS_ALSA, FakeCamera, FakeMicrophone
+from drivers import capture
 from drivers.camera import open_camera
 from drivers.microphone import open_microphone
 
@@ -120,3 +123,46 @@ def test_a_device_that_makes_up_sound_faster_than_time_passes_is_not_listened_to
 def test_the_daemon_itself_never_loads_portaudio():
     program = "import sys, drivers.microphone; sys.exit('sounddevice' in sys.modules)"
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+class Webcam:
+    """OpenCV's V4L2 capture on USB 2: raw unless it is told otherwise, and then as fast as the cable allows."""
+
+    def __init__(self, *source):
+        self.asked = {cv2.CAP_PROP_FOURCC: cv2.VideoWriter.fourcc(*"YUYV")}
+
+    def set(self, key, value):
+        self.asked[key] = value
+        return True
+
+    def get(self, key):
+        raw = self.asked[cv2.CAP_PROP_FOURCC] != cv2.VideoWriter.fourcc(*"MJPG")
+        carried = 640 * 480 * 30 / self.asked[cv2.CAP_PROP_FRAME_WIDTH] / self.asked[cv2.CAP_PROP_FRAME_HEIGHT]
+        return min(self.asked[key], carried) if key == cv2.CAP_PROP_FPS and raw else self.asked[key]
+
+    def grab(self):
+        time.sleep(0.005)
+        return True
+
+
+@pytest.mark.parametrize(("width", "height", "form"), [(640, 480, "YUYV"), (1280, 720, "MJPG")])
+def test_a_webcam_is_asked_for_mjpeg_only_when_raw_pictures_would_come_too_slowly(monkeypatch, width, height, form):
+    monkeypatch.setattr(cv2, "VideoCapture", Mock(return_value=(webcam := Webcam())))
+    open_camera(0, CameraConfig(width=width, height=height, fps=30)).close()
+    assert (webcam.get(cv2.CAP_PROP_FPS), webcam.get(cv2.CAP_PROP_FOURCC)) == (30, cv2.VideoWriter.fourcc(*form))
+
+
+@needs_alsa
+def test_the_name_that_doctor_writes_opens_its_device_though_its_words_are_in_anothers(monkeypatch):
+    import sounddevice
+
+    names = "HDA Intel PCH: ALC892 Alt Analog (hw:0,2)", "HDA Intel PCH: ALC892 Analog (hw:0,0)"
+    usual = {"max_input_channels": 2, "default_samplerate": 48_000, "hostapi": 0}
+    listed, query = [usual | {"index": at, "name": name} for at, name in enumerate(names)], sounddevice.query_devices
+    monkeypatch.setattr(sounddevice, "query_devices", lambda *which: query(*which) if which else listed)
+    monkeypatch.setattr(sounddevice, "RawInputStream", Mock(side_effect=sounddevice.PortAudioError("busy")))
+    monkeypatch.setattr(threading, "Timer", Mock())
+    with pytest.raises(ValueError, match="Multiple"):
+        sounddevice.query_devices(name := capture.lasting_name(names[1]), "input")
+    assert names[1] in capture._capture(capture.Wanted(name, 1, None, 0.032), None)
+    assert sounddevice.RawInputStream.call_args.args[2] == 1

@@ -15,8 +15,8 @@ from attentiond.config import Config
 from attentiond.devices import Audio, Camera, Clock, Frame, Microphone
 from attentiond.errors import AttentiondError
 from attentiond.redaction import without_secrets
+from drivers import capture
 from drivers.camera import open_camera
-from drivers.capture import SOUND_SERVER_CHANNELS
 from drivers.microphone import open_microphone
 
 DEVICES = Path("/dev")
@@ -121,9 +121,8 @@ def _microphones_found() -> Findings:
     for device in sorted(inputs, key=lambda device: "respeaker" not in device["name"].lower()):
         name, channels = device["name"], device["max_input_channels"]
         if "respeaker" not in name.lower():
-            # The card's number, in brackets after its name, changes from boot to boot.
-            chosen = {"microphone.source": name.partition(" (hw:")[0], "microphone.channels": [0]}
-            count = "a sound server" if channels >= SOUND_SERVER_CHANNELS else f"{channels} channels"
+            chosen = {"microphone.source": capture.lasting_name(name), "microphone.channels": [0]}
+            count = "a sound server" if channels >= capture.SOUND_SERVER_CHANNELS else f"{channels} channels"
             yield Finding("ok", f"'{name}' ({count})", config=chosen)
         elif channels == RESPEAKER_CHANNELS:
             chosen = {"microphone.source": "ReSpeaker", "microphone.preset": "respeaker_usb"}
