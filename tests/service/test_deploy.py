@@ -1,6 +1,7 @@
 """The unit file, and the caches that it relies on."""
 
 import errno
+import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import pytest
 import yaml
 
 from attentiond.arrays import kernel
+from attentiond.cli.doctor.servos import ADAPTERS
 
 UNIT = Path(__file__).parents[2] / "deploy" / "attentiond.service"
 
@@ -70,3 +72,13 @@ def test_a_kernel_cache_that_is_torn_or_cannot_be_written_only_costs_time(tmp_pa
     assert [from_the_cache(), from_the_cache()] == [False, True]
     monkeypatch.setattr(tempfile, "TemporaryFile", Mock(side_effect=OSError(errno.EROFS, "Read-only file system")))
     assert not from_the_cache()
+
+
+def test_the_unit_leaves_alsa_the_memory_through_which_programs_share_a_microphone():
+    assert not {"PrivateIPC", "RemoveIPC"} & {line.partition("=")[0] for line in UNIT.read_text().splitlines()}
+
+
+def test_modemmanager_is_kept_off_every_adapter_that_doctor_knows():
+    rules = (UNIT.parent / "70-attentiond.rules").read_text()
+    spared = re.findall(r'idVendor}=="(\w+)", ATTRS{idProduct}=="(\w+)".*ID_MM_DEVICE_IGNORE}="1"', rules)
+    assert {(int(vendor, 16), int(product, 16)) for vendor, product in spared} == ADAPTERS
