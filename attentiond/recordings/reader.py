@@ -12,7 +12,7 @@ from mcap import records
 from mcap.exceptions import McapError
 from mcap.stream_reader import StreamReader, breakup_chunk
 from mcap.writer import MCAP0_MAGIC
-from zstandard import ZstdError
+from zstandard import ZstdError, frame_content_size
 
 from attentiond.config import Config
 from attentiond.errors import AttentiondError
@@ -110,7 +110,7 @@ class Recording:
                 for record in StreamReader(file, emit_chunks=True, record_size_limit=MAX_CHUNK_BYTES).records:
                     if not isinstance(record, records.Chunk):
                         yield record
-                    elif record.uncompressed_size > MAX_CHUNK_BYTES:
+                    elif _unpacked_bytes(record) > MAX_CHUNK_BYTES:
                         raise AttentiondError(f"{self.path} has a chunk of more than {MAX_CHUNK_BYTES >> 20} MiB")
                     else:
                         yield from breakup_chunk(record, validate_crc=True)
@@ -119,3 +119,8 @@ class Recording:
                     where = f"{self.path} is damaged after {self.duration_s:.1f} s"
                     raise AttentiondError(f"{where}: 'mcap recover' may save the rest") from error
                 self.cut_off = True
+
+
+def _unpacked_bytes(chunk: records.Chunk) -> int:
+    """zstd makes room for what its own header claims, whatever the chunk's does."""
+    return max(chunk.uncompressed_size, frame_content_size(chunk.data) if chunk.compression == "zstd" else 0)

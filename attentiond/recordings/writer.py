@@ -5,6 +5,7 @@ import math
 import os
 import re
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -27,6 +28,7 @@ from attentiond.messages.percepts import Motion, Percept
 from attentiond.recordings import channels, panels
 from attentiond.recordings.channels import FORMAT, METADATA, NS_PER_S, Channel
 from attentiond.recordings.configs import recorded_sections
+from attentiond.recordings.index import SpooledIndex
 from attentiond.recordings.orders import order_of
 from attentiond.recordings.reader import is_mcap
 from attentiond.schemas import TOPIC_TYPES
@@ -89,19 +91,19 @@ class RecordingWriter:
         real = self.path.resolve()
         mode = 0o600 if plan.pictures or plan.sound else 0o666
         try:
-            if plan.overwrite:
-                real.unlink(missing_ok=True)
-            self._file = open(real, "xb", opener=partial(os.open, mode=mode))  # noqa: SIM115
+            with ExitStack() as undo:
+                if plan.overwrite:
+                    real.unlink(missing_ok=True)
+                self._file = open(real, "xb", opener=partial(os.open, mode=mode))  # noqa: SIM115
+                undo.callback(real.unlink)
+                undo.callback(self._file.raw.close)
+                self._mcap = Writer(self._file)
+                self._mcap.start()
+                self._mcap.add_metadata(METADATA, {key: str(value) for key, value in about.items()})
+                self.flush()
+                self._index = SpooledIndex(self._mcap, real.parent)
+                undo.pop_all()
         except OSError as error:
-            raise AttentiondError(f"cannot record to {self.path}: {error.strerror}") from error
-        self._mcap = Writer(self._file)
-        try:
-            self._mcap.start()
-            self._mcap.add_metadata(METADATA, {key: str(value) for key, value in about.items()})
-            self.flush()
-        except OSError as error:
-            self.abandon()
-            real.unlink()
             raise AttentiondError(f"cannot record to {self.path}: {error.strerror}") from error
 
     def publish(self, topic: str, fields: Fields, now: float) -> None:
@@ -145,10 +147,12 @@ class RecordingWriter:
         """Adds the index, which lets other programs seek."""
         self._mcap.finish()  # type: ignore[no-untyped-call]
         self._file.close()
+        self._index.file.close()
 
     def abandon(self) -> None:
         """Lets go of a file that takes no more."""
         self._file.raw.close()
+        self._index.file.raw.close()
 
     def _unix_ns(self, t: float) -> int:
         """Counted from the start, so that a step of the wall clock cannot disorder the file."""

@@ -4,18 +4,23 @@ import base64
 import json
 import threading
 import time
+import tracemalloc
 
 import numpy as np
 import pytest
+import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
+from mcap.data_stream import RecordBuilder
 from mcap.reader import make_reader
+from mcap.records import Chunk
 from mcap.writer import Writer
 
 from actors.recorder import MAX_PICTURES, MAX_WAITING, Recorder
 from attentiond import AttentiondError
 from attentiond.config import Config, load_config
 from attentiond.devices import Audio, Frame
+from attentiond.recordings import index
 from attentiond.recordings import writer as writing
 from attentiond.recordings.channels import Picture, SoundBlock
 from attentiond.recordings.configs import rerun_configs
@@ -198,3 +203,40 @@ def test_what_cannot_be_read_gets_one_reason(tmp_path, monkeypatch):
     monkeypatch.setattr(writing, "FORMAT", 2)
     written(path, overwrite=True)
     assert "has format '2', and this version reads format 1" in reason(path)
+
+
+def test_a_long_recording_takes_no_more_memory_and_still_has_its_index(tmp_path):
+    writer = RecordingWriter(Plan(tmp_path / "a.mcap"), Config())
+    held = []
+    tracemalloc.start()
+    for seq in range(600):
+        writer.publish("presence", presence(seq), seq / 10)
+        writer.flush()
+        if seq in (99, 599):
+            held.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    writer.close()
+    assert held[1] - held[0] < 20_000
+    assert list(tmp_path.iterdir()) == [writer.path]
+    with writer.path.open("rb") as file:
+        reader = make_reader(file, validate_crcs=True)
+        chunks = reader.get_summary().chunk_indexes
+        late = reader.iter_messages(starting_at=chunks[590].message_start_time)
+        assert (len(chunks), [message.sequence for *_, message in late]) == (600, list(range(590, 600)))
+
+
+def test_a_recording_too_long_for_an_index_is_whole_without_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(index, "MAX_BYTES", 500)
+    written(path := tmp_path / "a.mcap", chunks=20)
+    with path.open("rb") as file:
+        reader = make_reader(file)
+        assert (reader.get_summary().chunk_indexes, len(list(reader.iter_messages()))) == ([], 20)
+
+
+def test_a_chunk_that_is_larger_than_it_says_is_refused_unopened(tmp_path, monkeypatch):
+    monkeypatch.setattr("attentiond.recordings.reader.MAX_CHUNK_BYTES", 2**20)
+    start = written(path := tmp_path / "a.mcap", chunks=0)[0]
+    Chunk("zstd", zstandard.compress(bytes(2**21)), 0, 0, 0, uncompressed_size=100).write(builder := RecordBuilder())
+    path.write_bytes(path.read_bytes()[:start] + builder.end())
+    with pytest.raises(AttentiondError, match="a chunk of more than 1 MiB"):
+        list(Recording(path).entries())
