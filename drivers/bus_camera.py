@@ -31,7 +31,10 @@ FAULT_SHOWN_S = 10.0
 
 
 class BusCamera:
-    """The bus's thread only looks at a picture's header. The camera's own thread decodes the newest one."""
+    """The bus's thread only looks at a picture's header. The camera's own thread decodes the newest one.
+
+    A large picture is a view of its message, and so has none of the methods of bytes.
+    """
 
     def __init__(self, config: CameraConfig) -> None:
         self._config = config
@@ -86,14 +89,14 @@ def _size(frame: PushFrame) -> tuple[int, int]:
     data = frame.image
     if frame.width and frame.height and _is_raw(frame):
         return frame.width, frame.height
-    kind = next((magic for magic in ENDS if data.startswith(magic)), None)
+    kind = next((magic for magic in ENDS if data[: len(magic)] == magic), None)
     if kind is None and frame.width and frame.height:
         needed = 3 * frame.width * frame.height
         raise AttentiondError(f"frame: {frame.width}x{frame.height} in BGR is {needed} bytes, not {len(data)}")
     if kind is None:
         raise AttentiondError("frame: image is neither JPEG nor PNG; raw BGR needs width and height")
     size = _png_size(data) if kind is PNG else _jpeg_size(data)
-    if size is None or ENDS[kind] not in data[-PADDING_BYTES:]:
+    if size is None or ENDS[kind] not in bytes(data[-PADDING_BYTES:]):
         raise AttentiondError(f"frame: the {'PNG' if kind is PNG else 'JPEG'} is damaged or cut off")
     return size
 
@@ -121,6 +124,6 @@ def _decode(frame: PushFrame) -> Image | None:
     data = np.frombuffer(frame.image, np.uint8)
     if _is_raw(frame):
         return data.reshape(frame.height or 0, -1, 3).copy()
-    if frame.image.startswith(JPEG) and np.count_nonzero(data[1:][data[:-1] == SCAN[0]] == SCAN[1]) > MAX_SCANS:
+    if frame.image[: len(JPEG)] == JPEG and np.count_nonzero(data[1:][data[:-1] == SCAN[0]] == SCAN[1]) > MAX_SCANS:
         return None
     return cv2.imdecode(data, cv2.IMREAD_COLOR)

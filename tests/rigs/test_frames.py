@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from contextlib import suppress
 
 import cv2
 import msgpack
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from attentiond import AttentiondError
 from attentiond.commands import PushFrame, parse_command
 from attentiond.config import CameraConfig
+from attentiond.unpacking import unpack_command
 from drivers.bus_camera import BusCamera
 from tests.rigs.mobile import stamped
 
@@ -117,3 +119,24 @@ def test_a_damaged_header_is_refused_or_believed_but_never_crashes(whole, at, ju
         pushed(image=whole[:at] + junk + whole[at + cut :])
     except AttentiondError as error:
         assert "\n" not in str(error)  # noqa: PT017
+
+
+@pytest.mark.parametrize("kind", ["raw", ".png", ".jpg"])
+def test_a_large_picture_is_not_copied_on_its_way_to_the_cameras_thread(kind):
+    picture = np.random.default_rng(0).integers(0, 255, (480, 640, 3), np.uint8)
+    image = picture.tobytes() if kind == "raw" else cv2.imencode(kind, picture)[1].tobytes()
+    payload = msgpack.packb({"width": 640, "image": image, "height": 480, "t_unix": None, "command": "frame"})
+    command, camera = parse_command(payload), BusCamera(CameraConfig())
+    assert command.image.obj is payload
+    camera.push(command, 1.0)
+    assert first_frame(camera).image.mean() == pytest.approx(picture.mean(), abs=1)
+
+
+@given(st.integers(-40, 60), st.binary(max_size=4), st.integers(0, 4))
+def test_a_large_command_that_is_damaged_is_refused_or_read_as_msgpack_reads_it(at, junk, cut):
+    whole = msgpack.packb({"command": "frame", "width": 200, "image": bytes(120_000), "height": 200, "t_unix": 1.5})
+    at %= len(whole)
+    payload = whole[:at] + junk + whole[at + cut :]
+    with suppress(AttentiondError):
+        fields = unpack_command(payload)
+        assert fields == msgpack.unpackb(payload)
