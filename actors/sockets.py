@@ -1,4 +1,4 @@
-"""Binds the bus's sockets: with CURVE and an allow-list if there are keys, and with a bound on every buffer."""
+"""Makes and binds the bus's sockets: with CURVE and an allow-list if there are keys, and every buffer bounded."""
 
 import socket
 from pathlib import Path
@@ -7,7 +7,7 @@ import zmq
 from zmq.auth.thread import ThreadAuthenticator
 
 from attentiond.bus_config import BusConfig
-from attentiond.client import Socket
+from attentiond.client import KEEPALIVE, Socket
 from attentiond.errors import AttentiondError
 from attentiond.keys import KeyFolder, read_keys
 from attentiond.protocol import MAX_FRAME_BYTES
@@ -19,11 +19,7 @@ MAX_MESSAGE_BYTES = MAX_FRAME_BYTES + 8 * 2**20
 EVERY_SOCKET: dict[int, int | bytes] = {
     # Without a domain, ZeroMQ takes any bytes for its oldest protocol, even a web page's request to loopback.
     zmq.ZAP_DOMAIN: DOMAIN.encode(),
-    # A client whose machine has vanished is let go within a minute.
-    zmq.TCP_KEEPALIVE: 1,
-    zmq.TCP_KEEPALIVE_IDLE: 30,
-    zmq.TCP_KEEPALIVE_INTVL: 5,
-    zmq.TCP_KEEPALIVE_CNT: 4,
+    **KEEPALIVE,
 }
 # A subscriber sends only its handshake and its topics. What waits for it is two seconds' worth of them all.
 PUBLISHER = {zmq.MAXMSGSIZE: 4096, zmq.SNDHWM: 256, zmq.SNDBUF: 64 * 1024}
@@ -35,18 +31,18 @@ class Sockets:
     def __init__(self, config: BusConfig) -> None:
         self._context = zmq.Context[Socket]()
         self._authenticator = ThreadAuthenticator(self._context)
-        self._bound: list[Socket] = []
+        self._made: list[Socket] = []
         try:
             shared = EVERY_SOCKET | (self._guard(KeyFolder(config.keys)) if config.keys else {})
-            self.publisher = self._bind(zmq.PUB, shared | PUBLISHER, config.publish, "bus.publish")
-            self.router = self._bind(zmq.ROUTER, shared | ROUTER, config.command, "bus.command")
+            self.publisher = self._make(zmq.PUB, shared | PUBLISHER)
+            self.router = self._make(zmq.ROUTER, shared | ROUTER)
         except BaseException:
             self.close()
             raise
 
     def close(self) -> None:
-        for bound in self._bound:
-            bound.close(LINGER_MS)
+        for made in self._made:
+            made.close(LINGER_MS)
         self._authenticator.stop()
         self._context.destroy(LINGER_MS)
 
@@ -59,19 +55,24 @@ class Sockets:
         self._authenticator.start()
         return {zmq.CURVE_SECRETKEY: secret, zmq.CURVE_SERVER: 1}
 
-    def _bind(self, kind: int, options: dict[int, int | bytes], address: str, key: str) -> Socket:
-        self._bound.append(bound := self._context.socket(kind))
-        bound.ipv6 = "[" in address
-        problem = _taken(Path(address.removeprefix("ipc://"))) if address.startswith("ipc://") else None
-        try:
-            for option, value in options.items():
-                bound.set(option, value)
-            if problem is None:
-                bound.bind(address)
-                return bound
-        except zmq.ZMQError as error:
-            problem = zmq.strerror(error.errno or 0)
-        raise AttentiondError(f"cannot bind {key} to {address}: {problem}")
+    def _make(self, kind: int, options: dict[int, int | bytes]) -> Socket:
+        self._made.append(made := self._context.socket(kind))
+        for option, value in options.items():
+            made.set(option, value)
+        return made
+
+
+def bind(made: Socket, address: str, key: str) -> str:
+    """Returns the address, with the port that a `*` was given."""
+    made.ipv6 = "[" in address
+    problem = _taken(Path(address.removeprefix("ipc://"))) if address.startswith("ipc://") else None
+    try:
+        if problem is None:
+            made.bind(address)
+            return made.getsockopt_string(zmq.LAST_ENDPOINT)
+    except zmq.ZMQError as error:
+        problem = zmq.strerror(error.errno or 0)
+    raise AttentiondError(f"cannot bind {key} to {address}: {problem}")
 
 
 def _taken(path: Path) -> str | None:

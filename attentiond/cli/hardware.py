@@ -6,7 +6,6 @@ from pathlib import Path
 
 import structlog
 
-from actors.bus import Bus
 from actors.health import FaultSource
 from attentiond.cli.room import in_room, rig_of
 from attentiond.config import Config
@@ -22,13 +21,13 @@ log = structlog.get_logger()
 class Devices:
     """Open until `stack` unwinds. With `wait`, an absent device is a fault in `health`, and not an error."""
 
-    def __init__(self, config: Config, bus: Bus, stack: ExitStack, seed: int, wait: bool) -> None:
+    def __init__(self, config: Config, stack: ExitStack, seed: int, wait: bool) -> None:
         self.config = config
         """As the devices have settled it: the room has a head, and a video may have sound."""
         self.fault_sources: list[FaultSource] = []
         self.wait_ready: Callable[[], None] = lambda: None
         self.cues: dict[str, Callable[[], None]] = {}
-        self._bus, self._stack, self._wait = bus, stack, wait
+        self._stack, self._wait = stack, wait
         if (source := config.camera.source) is None:
             self.seeing = "simulated room"
             self.camera, self.head, self.microphone = self._room(seed)
