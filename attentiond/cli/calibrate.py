@@ -12,7 +12,7 @@ import click
 import cv2
 import numpy as np
 
-from actors.gliding import glide
+from actors.gliding import Glide, ticks_of
 from actors.servo import Servo
 from attentiond.config import Config, load_config
 from attentiond.config_editing import edit_config, with_values
@@ -128,7 +128,7 @@ def _swing_deg(axis: AxisConfig) -> float:
 def _swing(servo: Servo, home: Direction, index: int, frames: deque[Frame]) -> Swing:
     def turn(swings: float, stay_s: float) -> list[tuple[float, float]]:
         target = home.moved(*np.eye(2)[index] * swings * _swing_deg((servo.config.pan, servo.config.tilt)[index]))
-        ticks = glide(servo, time.monotonic, target, SWING_DEG_S, stay_s)
+        ticks = ticks_of(Glide(servo, time.monotonic(), target, SWING_DEG_S, stay_s), servo, time.monotonic)
         readings = [(gaze.head.t, gaze.head.angles_deg[index]) for gaze in ticks]
         if not readings or servo.faults():
             raise AttentiondError(next(iter(servo.faults()), "the head does not answer"))

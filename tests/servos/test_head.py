@@ -255,15 +255,24 @@ def test_an_alarm_that_leaves_the_motor_on_is_reported_and_costs_no_reboot(neck_
     assert (neck.servos.state()["reboots"], neck.angle_deg()) == pytest.approx((0, 20), abs=0.4)
 
 
-@pytest.mark.parametrize(("stopped", "limp"), [(False, False), (False, True), (True, False)])
-def test_parks_gently_unless_it_was_stopped(neck_of, monkeypatch, stopped, limp):
+@pytest.mark.parametrize("kind", ["XL430", "MX-28", "MX-12W"])
+def test_an_acceleration_that_was_left_behind_is_cleared_and_each_models_unit_of_speed_is_known(neck_of, kind):
+    neck = neck_of({"acceleration": 5}, {}, kind=kind, settings=["head.pan.max_speed_deg_s=60"])
+    neck.run(0.2)
+    rpm = {"XL430": 0.229, "MX-28": 0.114, "MX-12W": 0.916}[kind]
+    assert neck.servos.state()["acceleration"] == 0
+    assert 54 < 6 * rpm * neck.servos.state()["speed"] <= 60
+
+
+@pytest.mark.parametrize("limp", [False, True])
+def test_parks_gently(neck_of, monkeypatch, limp):
     neck = neck_of({"angle_deg": 50}, {}, settings=["head.tilt.park_deg=-20", f"head.limp_on_exit={limp}".lower()])
     monkeypatch.setattr(gliding, "time", SimpleNamespace(sleep=neck.pause))
-    neck.stop() if stopped else neck.look(50)
+    neck.look(50)
     neck.run(0.3)
-    gliding.park(neck.loop, lambda: neck.now)
+    list(gliding.ticks_of(gliding.parking(neck.loop, neck.now), neck.loop, lambda: neck.now))
     neck.close()
-    assert (neck.angle_deg(1), neck.angle_deg(2)) == pytest.approx((50, 0) if stopped else (0, -20), abs=0.5)
+    assert (neck.angle_deg(1), neck.angle_deg(2)) == pytest.approx((0, -20), abs=0.5)
     assert neck.servos.motion().top_speed_deg_s < 80
     assert (neck.servos.state(2)["torque"], neck.servos.state(2)["watchdog"]) == (not limp, 0)
 
@@ -274,6 +283,7 @@ def test_parks_gently_unless_it_was_stopped(neck_of, monkeypatch, stopped, limp)
         ({"id": 5}, None, "the pan servo (id 1) does not answer on"),
         ({}, "head.baud=57600", "at 57600 baud"),
         ({"model": 350}, None, "model number 350"),
+        ({"firmware": 37}, None, "firmware 37, which has no bus watchdog"),
         ({"operating_mode": 1}, None, "set it to position"),
         ({"kind": "AX-12A", "max_position": 0}, None, "set it to position"),
         ({"kind": "AX-12A"}, "head.pan.center_ticks=2048", "center_ticks is 2048, but this AX-12A goes from 0 to 1023"),

@@ -2,7 +2,8 @@
 
 import time
 import tomllib
-from contextlib import closing
+from contextlib import closing, suppress
+from itertools import cycle
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 from actors.offline import OfflineRunner
 from attentiond.config import load_config
 from attentiond.devices import Frame
+from attentiond.errors import AttentiondError
 from attentiond.geometry import Direction
 from attentiond.motion.controller import PERIOD_S
 from benchmarks.daemon import Daemon
@@ -86,6 +88,37 @@ def test_the_daemon_finds_a_face_outlives_an_unplug_obeys_stop_and_parks(fake_se
     assert servos.state()["angle_deg"] == pytest.approx(0, abs=2)
     assert servos.motion(1, ending).angles_deg.max() < 2
     assert (servos.state()["torque"], servos.state()["watchdog"]) == (1, 0)
+
+
+def test_the_daemon_stops_a_reversed_axis_names_it_and_hears_stop_while_it_parks(fake_servos):
+    servos = fake_servos()
+    settings = (f"--set={each}" for each in servos.settings)
+    with HeadCamera(servos, signs=(-1, 1), fps=15) as camera, Daemon("--camera", camera.url, *settings) as daemon:
+        send, azimuths_deg = daemon.client.send, cycle((30, -30))
+
+        def turns_until_stopped():
+            with suppress(AttentiondError):
+                send("look_at", azimuth_deg=next(azimuths_deg), hold_s=60)
+            time.sleep(1)
+            return send("status")["stopped"]
+
+        eventually(turns_until_stopped)
+        assert any("head.pan.reversed," in fault for fault in send("status")["faults"])
+        camera.process.kill()
+        eventually(lambda: "the camera sends no pictures" in send("status")["faults"])
+        send("resume")
+        assert not any("reversed" in fault for fault in send("status")["faults"])
+
+        send("look_at", azimuth_deg=88, hold_s=60)
+        eventually(lambda: servos.state()["angle_deg"] > 87)
+        daemon.process.terminate()
+        eventually(lambda: servos.state()["angle_deg"] < 86)
+        with pytest.raises(AttentiondError, match="is ending"):
+            send("look_at", azimuth_deg=90)
+        send("stop")
+        stopped_deg = servos.state()["angle_deg"]
+        assert daemon.process.wait(30) == 0
+    assert servos.state()["angle_deg"] > max(stopped_deg - 8, 10)
 
 
 def test_the_simulated_room_leaves_a_real_head_alone(fake_servos):
