@@ -13,7 +13,7 @@ import trio
 import zmq
 
 from actors.rate import RateLimit
-from actors.sockets import Sockets
+from actors.sockets import Sockets, bind
 from actors.supervisor import mishap_of
 from actors.wiring import Listener
 from attentiond.bus_config import BusConfig
@@ -33,15 +33,25 @@ BUSY_S, PAUSE_S = 0.0005, 0.001
 MAX_FRAMES, MAX_ADDRESS_BYTES = 16, 255
 """Of one message: the command, and an address for each proxy on its way, which the reply carries back."""
 COMPLAIN_EVERY_S = 1.0
+LOOK_EVERY_S, HELD_UP_S = 0.5, 1.5
+"""After so long without a look at the socket, whoever sent a command that waits there may have given up on it."""
+CATCHING_UP_S = 0.25
+"""ZeroMQ's own thread may have been held up too, and takes a moment to pass on what has piled up."""
 
 
 class Bus:
-    def __init__(self, config: BusConfig) -> None:
-        self._sockets = Sockets(config)
+    def __init__(self, config: BusConfig, listening: bool = True) -> None:
+        """Unless it is `listening` from the start, call `listen` just before `serve`."""
+        self._config, self._sockets = config, Sockets(config)
         self._publisher, self._router = self._sockets.publisher, self._sockets.router
         self._publisher.set(zmq.XPUB_NODROP, 1)
-        self.publish_address = self._publisher.getsockopt_string(zmq.LAST_ENDPOINT)
-        self.command_address = self._router.getsockopt_string(zmq.LAST_ENDPOINT)
+        try:
+            self.publish_address = bind(self._publisher, config.publish, "bus.publish")
+            if listening:
+                self.listen()
+        except BaseException:
+            self._sockets.close()
+            raise
         self.taps: list[Callable[[str, Fields], None]] = []
         """Each gets every topic and map that is published, and must return at once."""
         self.handlers: dict[type[Command], Callable[[Any], Fields | None]] = {State: self._state}
@@ -60,6 +70,10 @@ class Bus:
 
     def __exit__(self, *exception: object) -> None:
         self._sockets.close()
+
+    def listen(self) -> None:
+        """Until now a command has waited with its client, and has been dropped if that gave up."""
+        self.command_address = bind(self._router, self._config.command, "bus.command")
 
     def hear(self, clock: Clock, message: object) -> None:
         if isinstance(message, Reply) and message.envelope:
@@ -80,12 +94,16 @@ class Bus:
         """ZeroMQ takes one command from each connection in turn, so no client's backlog delays another's `stop`."""
         self._post = post
         self.handlers[Status] = lambda _: {"run_id": self._run_id, **health_fields(health())}
+        looked_t, caught_up_t = time.monotonic(), -math.inf
         while True:
             with trio.CancelScope() as self._wait:
-                await readable(self._router)
+                await readable(self._router, LOOK_EVERY_S)
+            before_t, looked_t = looked_t, time.monotonic()
+            if looked_t - before_t > HELD_UP_S:
+                caught_up_t = looked_t + CATCHING_UP_S
             until = time.thread_time() + BUSY_S
             while time.thread_time() < until and (frames := await self._receive()):
-                if self._take(frames):
+                if self._take(frames, stale=looked_t < caught_up_t):
                     await trio.lowlevel.checkpoint()
             await trio.sleep(PAUSE_S)
 
@@ -115,7 +133,7 @@ class Bus:
                 await trio.lowlevel.checkpoint()
         return frames
 
-    def _take(self, frames: list[zmq.Frame]) -> bool:
+    def _take(self, frames: list[zmq.Frame], stale: bool) -> bool:
         """Answer a command, or else pass it on to the actors and return True."""
         # A REQ socket puts an empty frame after its identity. A DEALER may not.
         addresses = [frame.bytes for frame in takewhile(lambda each: len(each) <= MAX_ADDRESS_BYTES, frames[:-1])]
@@ -128,6 +146,8 @@ class Bus:
             if not (isinstance(command, Stop) or self._commands.allows(time.monotonic(), envelope[0])):
                 raise AttentiondError(f"a client may send {COMMANDS_PER_S} commands a second: this one was too many")
             if type(command) not in self.handlers:
+                if stale and not isinstance(command, Stop):
+                    raise AttentiondError("the daemon was held up, so this command may be old: it was not carried out")
                 self._post(Request(envelope, command))
                 return True
             self._answer(envelope, self.handlers[type(command)](command))

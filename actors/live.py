@@ -9,9 +9,10 @@ from functools import partial
 
 import trio
 
-from actors.gliding import park
+from actors.gliding import parking
 from actors.health import FaultSource, HealthMonitor
 from actors.inbox import Inbox
+from actors.interlock import Interlock
 from actors.metrics import Metrics
 from actors.ring import RING_SIZE, Ring
 from actors.scheduler import CYCLE_S, next_tick
@@ -47,11 +48,12 @@ class LiveRunner:
         wiring: Sequence[Stage] = WIRING,
         microphone: Microphone | None = None,
     ) -> None:
-        self.listeners: list[Listener] = []
+        interlock = Interlock(config.head, self.post)
+        self.listeners: list[Listener] = [interlock.hear]
         self.tasks: dict[str, Callable[[], Awaitable[object]]] = {}
         """Run beside the actors, each under the name that `health` calls it by."""
         self._servo = Servo(config.head, head)
-        self.fault_sources: list[FaultSource] = [self._servo.faults]
+        self.fault_sources: list[FaultSource] = [self._servo.faults, interlock.faults]
         self.strict = False
         """Let any error end the run, as a trial must."""
         self.metrics = Metrics()
@@ -68,6 +70,7 @@ class LiveRunner:
                 self._routes.setdefault(kind, []).append(self._rings.get(stage.name) or self._inboxes[stage.name])
         self._monitor = HealthMonitor(self._inboxes, self._routes, hearing=microphone is not None)
         self._busy_since: dict[str, float | None] = dict.fromkeys(("servo", *self._rings))
+        self._parking = False
         self._ending = threading.Event()
         self._halting = threading.Event()
         """A `stop` does not wait for the next tick."""
@@ -95,22 +98,28 @@ class LiveRunner:
             for name, task in {"the scheduler": self._schedule, **self.tasks}.items():
                 nursery.start_soon(self._keep_up, name, task, name=name)
             if self._microphone is not None:
-                nursery.start_soon(self._in_thread, partial(self._read, "the microphone", self._microphone.blocks))
-            await self._in_thread(partial(self._read, "the camera", self._camera.frames))
+                nursery.start_soon(self._sense, "the microphone", self._microphone.blocks)
+            await self._sense("the camera", self._camera.frames)
             self.post(Ended(self.clock()))
             await trio.sleep(DRAIN_S)
+            await self.park()
             nursery.cancel_scope.cancel()
 
-    def park(self) -> None:
-        """After `run`, bring real servos slowly to rest. Blocks for up to a few seconds."""
-        if self._servo.config.driver == "dynamixel":
-            park(self._servo, self.clock)
+    async def park(self) -> None:
+        """Bring real servos slowly to rest, unless they are stopped. `run` must go on, so that a `stop` is heard."""
+        if self._servo.config.driver == "dynamixel" and self._servo.trajectory.course is not None:
+            self._parking, glide = True, parking(self._servo, self.clock())
+            self.listeners.append(glide.hear)
+            while not glide.is_over(self.clock()):  # noqa: ASYNC110
+                await trio.sleep(PERIOD_S)
 
     def post(self, message: object) -> None:
         """Hand a message to all who hear it. Only the trio thread may call this."""
+        if self._parking and isinstance(message, Request) and not isinstance(message.command, Stop):
+            message = Reply(message.envelope, "the daemon is ending, and takes no command but stop")
         refused = not all([inbox.put(message) for inbox in self._routes.get(type(message), ())])  # noqa: C419
         match message:
-            case Trajectory():
+            case Trajectory() if not self._parking:
                 self._servo.trajectory = HALT if self._standing.stopped else message
             case BaseHistory():
                 self._servo.base = message
@@ -192,6 +201,13 @@ class LiveRunner:
                 self.post(health)
             now = self.clock()
             await trio.sleep(next_tick(now, CYCLE_S) - now)
+
+    async def _sense(self, name: str, sensor: Callable[[Clock], Iterator[Frame | Audio]]) -> None:
+        try:
+            await self._in_thread(partial(self._read, name, sensor))
+        except AttentiondError:
+            await self.park()
+            raise
 
     def _read(self, name: str, sensor: Callable[[Clock], Iterator[Frame | Audio]]) -> None:
         while not self._ending.is_set():

@@ -91,7 +91,7 @@ class Perception:
     def _see(self, frame: Frame) -> Iterator[object]:
         t, retina = frame.t, Retina.of(frame.image)
         if self._lag and _speed_deg_s(self._base, t) <= 1.0:
-            self._lag.watch(t, retina.small, self._mounted(frame), self._head)
+            yield from filter(None, [self._lag.watch(t, retina.small, self._mounted(frame), self._head)])
         view = self._view(frame)
         moving = self._heeded(self._motion.detect(t, retina.small, view, self._turning_deg_s(t)), view)
         # Reorienting must not wait for the networks.

@@ -18,6 +18,13 @@ from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS, TOPICS
 
 Message = dict[str, Any]
 Socket = zmq.Socket[bytes]
+KEEPALIVE: dict[int, int] = {
+    zmq.TCP_KEEPALIVE: 1,
+    zmq.TCP_KEEPALIVE_IDLE: 30,
+    zmq.TCP_KEEPALIVE_INTVL: 5,
+    zmq.TCP_KEEPALIVE_CNT: 4,
+}
+"""A peer whose machine has lost power is let go within a minute. A subscriber would otherwise wait for it for ever."""
 
 
 class Client:
@@ -47,6 +54,7 @@ class Client:
         self._context = zmq.Context[Socket]()
         # Without lingering, a command that nobody took is dropped, and cannot move a robot that starts later.
         self._context.setsockopt(zmq.LINGER, 0)
+        self._context.sockopts.update(KEEPALIVE)
         self._idle: list[Socket] = []
 
     def subscribe(self, *topics: str) -> Subscription:

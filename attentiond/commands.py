@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StrictBool, model_validator
+from pydantic import Field, StrictBool, WrapValidator, model_validator
 
 from attentiond.config import Mode, Valences, Weights
 from attentiond.errors import AttentiondError, suggest
@@ -25,6 +25,8 @@ from attentiond.validation import (
 
 Seconds = Annotated[Number, Field(gt=0, le=3600)]
 Odometer = Annotated[Number, Field(ge=-1e9, le=1e9)]
+Uncopied = WrapValidator(lambda given, check: given if isinstance(given, memoryview) else check(given))
+"""Lets bytes be a view of the message that they came in."""
 
 
 class Command(Table):
@@ -166,7 +168,7 @@ class ReportBasePose(Stamped, Command):
 class PushFrame(Stamped, Command):
     """[Push a picture](other-robots.md#pushed-frames)."""
 
-    image: Annotated[bytes, Field(strict=True, repr=False)]
+    image: Annotated[bytes, Field(strict=True, repr=False), Uncopied]
     """A JPEG, a PNG, or raw BGR."""
     width: Annotated[Integer, Field(gt=0)] | None = None
     """For raw BGR."""

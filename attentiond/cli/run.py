@@ -5,7 +5,7 @@ import math
 import os
 import signal
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -38,9 +38,9 @@ log = structlog.get_logger()
 
 def run_daemon(config: Config, duration_s: float, seed: int, wait: bool = False, plan: "Plan | None" = None) -> None:
     with ExitStack() as stack:
-        bus = stack.enter_context(Bus(config.bus))
+        bus = stack.enter_context(Bus(config.bus, listening=False))
         stack.enter_context(logging_to_stdout(config.log))
-        devices = Devices(config, bus, stack, seed, wait)
+        devices = Devices(config, stack, seed, wait)
         config = devices.config
         runner = prepared(config, devices.camera, devices.head, devices.microphone)
         runner.fault_sources += devices.fault_sources
@@ -59,6 +59,7 @@ def run_daemon(config: Config, duration_s: float, seed: int, wait: bool = False,
         serve_manager(runner, stack)
         devices.wait_ready()
         page = serve_dashboard(devices, runner, bus, stack)
+        bus.listen()
         last_steps = []
         if plan:
             from attentiond.cli.record import record
@@ -91,23 +92,30 @@ def prepared(config: Config, camera: Camera, head: Head | None, microphone: Micr
 
 def drive(runner: LiveRunner, duration_s: float, *last_steps: Callable[[], None]) -> None:
     """Run until the camera ends, the time is up, or a signal comes."""
-    until_signal(runner.run, duration_s, runner.park, *last_steps)
+    until_signal(runner.run, duration_s, *last_steps, wind_down=runner.park)
 
 
 def until_signal(
-    work: Callable[[], Awaitable[None]], duration_s: float = math.inf, *last_steps: Callable[[], None]
+    work: Callable[[], Awaitable[None]],
+    duration_s: float = math.inf,
+    *last_steps: Callable[[], None],
+    wind_down: Callable[[], Awaitable[None]] = trio.lowlevel.checkpoint,
 ) -> None:
+    """`work` goes on during `wind_down`, which another signal cuts short."""
     received: list[int] = []
 
-    async def end_on_signal(signals: AsyncIterator[int], scope: trio.CancelScope) -> None:
-        received.append(await anext(signals))
+    async def end_after(step: Callable[[], Awaitable[None]], scope: trio.CancelScope) -> None:
+        await step()
         scope.cancel()
 
     async def daemon() -> None:
-        with trio.open_signal_receiver(*SIGNALS) as signals, trio.move_on_after(duration_s):
+        with trio.open_signal_receiver(*SIGNALS) as signals:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(end_on_signal, signals, nursery.cancel_scope)
-                await work()
+                nursery.start_soon(end_after, work, nursery.cancel_scope)
+                with trio.move_on_after(duration_s):
+                    received.append(await anext(signals))
+                nursery.start_soon(end_after, wind_down, nursery.cancel_scope)
+                received.append(await anext(signals))
                 nursery.cancel_scope.cancel()
 
     try:

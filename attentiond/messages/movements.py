@@ -79,3 +79,13 @@ class HeadHistory:
         return HeadPose(
             t, old.pan_deg + share * (new.pan_deg - old.pan_deg), old.tilt_deg + share * (new.tilt_deg - old.tilt_deg)
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Miswired:
+    """The pictures show that the head does not turn as its poses say."""
+
+    reversed: tuple[str, ...]
+    """The axes that turn the other way."""
+    swapped: bool = False
+    """Whether each turns the picture as the other should."""

@@ -11,7 +11,8 @@ import numpy as np
 
 from attentiond.arrays import Array, Image, frozen
 from attentiond.geometry import View
-from attentiond.messages.movements import POSE_EXTRAPOLATION_S, HeadHistory
+from attentiond.messages.movements import POSE_EXTRAPOLATION_S, HeadHistory, Miswired
+from attentiond.seeing.axes import AxisCheck
 from attentiond.seeing.motion import shift_between
 
 LAGS_S = frozen(np.arange(-0.08, 0.3, 0.005))
@@ -44,6 +45,7 @@ class LagFinder:
         self.lag_s = 0.0
         self._reads_servos = reads_servos
         self._misfits = np.zeros(len(LAGS_S))
+        self._axes = AxisCheck(len(LAGS_S))
         self._seen_deg, self._compared_t = 0.0, -math.inf
         self._before: tuple[float, Image] | None = None
 
@@ -57,18 +59,18 @@ class LagFinder:
             return UNLEARNED_DOUBT
         return 1.0 if self._reads_servos and not self.lag_s else LEARNED_DOUBT
 
-    def watch(self, t: float, small: Image, mounted: View, head: HeadHistory) -> None:
+    def watch(self, t: float, small: Image, mounted: View, head: HeadHistory) -> Miswired | None:
         """`mounted` is the camera in the head's axes."""
         before, self._before = self._before, (t, small)
         if before is None or before[1].shape != small.shape or not 0 < t - before[0] < MAX_GAP_S:
-            return
+            return None
         if self._learned and t - self._compared_t < CHECK_EVERY_S:
-            return
+            return None
         if head.top_speed_deg_s(before[0] - LAGS_S[-1], math.inf) * (t - before[0]) < MIN_STEP_DEG:
-            return
+            return None
         expected_deg = _steps_deg(before[0], t, mounted, head)
         if np.abs(expected_deg).max() < MIN_STEP_DEG:
-            return
+            return None
         self._compared_t = t
         shift_px, response = shift_between(before[1], small)
         seen_deg = np.degrees(shift_px) * mounted.width / small.shape[1] / mounted.focal_px
@@ -81,6 +83,8 @@ class LagFinder:
             self._seen_deg += slide_deg
             lag_s = float(LAGS_S[np.argmin(self._misfits + PRIOR_DEG_PER_S * np.abs(LAGS_S))])
             self.lag_s = 0.0 if self._reads_servos and abs(lag_s) < HARMLESS_S else lag_s
+        slid = response > MIN_RESPONSE and slide_deg >= MIN_STEP_DEG
+        return self._axes.compare(expected_deg, seen_deg, mounted) if slid else None
 
 
 def _steps_deg(then: float, now: float, mounted: View, head: HeadHistory) -> Array:

@@ -82,8 +82,14 @@ def _is_everywhere(moving: Array) -> bool:
 
 def shift_between(earlier: Image, image: Image) -> tuple[tuple[float, float], float]:
     """How far the whole picture slid to the right and down, and how clearly, from 0 to 1."""
-    now, then = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY).astype(np.float32) for each in (image, earlier))
-    (x, y), response = cv2.phaseCorrelate(then, now, cv2.createHanningWindow(now.shape[::-1], cv2.CV_32F))
+    window = cv2.createHanningWindow(image.shape[1::-1], cv2.CV_32F)
+    # OpenCV would pad the pictures itself, and where that makes a side odd, as at 16:9, it is half a pixel off.
+    down, right = (2 * cv2.getOptimalDFTSize((side + 1) // 2) - side for side in window.shape)
+    then, now = (
+        cv2.copyMakeBorder(cv2.cvtColor(each, cv2.COLOR_BGR2GRAY) * window, 0, down, 0, right, cv2.BORDER_CONSTANT)
+        for each in (earlier, image)
+    )
+    (x, y), response = cv2.phaseCorrelate(then, now)
     return ((x, y), response) if math.isfinite(x + y) else ((0.0, 0.0), 0.0)
 
 
