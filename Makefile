@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA ?= ../shared/data
 
-.PHONY: run test lint benchmarks animation
+.PHONY: run test lint benchmarks figures animation
 
 run: .venv/installed
 	$(BIN)/attentiond run $(ARGS)
@@ -19,6 +19,9 @@ lint: .venv/installed
 benchmarks: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[benchmarks]"
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m benchmarks $(DATA) $(ARGS)
+
+figures: .venv/installed
+	$(BIN)/python -m benchmarks.page
 
 animation: .venv/installed
 	$(BIN)/python -m benchmarks.animation docs/room.webp $(ARGS)

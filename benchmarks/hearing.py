@@ -1,4 +1,4 @@
-"""Hearing: direction on real recordings, `startle` with real noises, and what the lane costs in the live daemon.
+"""What hearing costs in the live daemon, and `startle` with real noises.
 
 The noises' credits are in their folder's labels.csv (CC0 and CC BY).
 """
@@ -52,11 +52,12 @@ def recorded(data: Path, tuning: bool = False) -> Scenario:
     return startle.with_sounds(loud, ordinary)
 
 
-def _real_noises(data: Path) -> dict[str, object]:
+def real_noises(data: Path) -> dict[str, object]:
     scenario, config = recorded(data), in_room(Config(), audible=True)
     with patch.dict(SCENARIOS, startle=scenario):
         results = [offline_trial("startle", config, FIRST_SEED + trial) for trial in range(TRIALS)]
-    return {"trials": TRIALS, **scenario.summarise(results)}
+    summary = scenario.summarise(results)
+    return {"trials": TRIALS, **summary["metrics"], "intervals": summary["intervals"]}
 
 
 def core_share(data: Path) -> float:
@@ -79,4 +80,4 @@ def core_share(data: Path) -> float:
 
 
 def measure(data: Path) -> dict[str, object]:
-    return {**sound_direction.compare(data), "core_share": core_share(data), "real_noises": _real_noises(data)}
+    return {"core_share": core_share(data)}

@@ -1,4 +1,4 @@
-"""The mirror neurons: the game of tag, keeping time with a simulated person, and what a step of a lattice costs."""
+"""The mirror neurons: the game of tag, and what a step of a lattice costs."""
 
 import math
 import time
@@ -12,17 +12,13 @@ from benchmarks.scenarios import FIRST_SEED
 STEPS = 20_000
 
 
-def measure(data: Path, games: int = 20, people: int = 32) -> dict[str, object]:
+def measure(data: Path, games: int = 8) -> dict[str, object]:
     tag = simulate("tag", range(FIRST_SEED, FIRST_SEED + games), None, (), False)
-    worst = {key: min(result[key] for result in tag["results"]) for key in ("following_share", "role_swaps")}
-    best = {
-        key: max(result[key] for result in tag["results"])
-        for key in ("following_share_untrained", "following_share_shuffled")
-    }
-    nodding = simulate("nod-along", range(FIRST_SEED, FIRST_SEED + people), None, (), False)
     return {
-        "tag": {"trials": games, **tag["metrics"], "least": worst, "most": best},
-        "nod-along": {"trials": people, **nodding["metrics"], "intervals": nodding["intervals"]},
+        "trials": games,
+        **tag["metrics"],
+        "least": {key: min(game[key] for game in tag["results"]) for key in ("following_share", "role_swaps")},
+        "most": {"following_share_untrained": max(game["following_share_untrained"] for game in tag["results"])},
         "step_us": _step_us(),
     }
 

@@ -1,6 +1,5 @@
 """`analyze --observer` on simulated films of two people and four toys, as video files given to the real command."""
 
-import csv
 import json
 import subprocess
 import sys
@@ -9,7 +8,6 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from attentiond.cli.executor import ALL_CORES, Executor
@@ -20,11 +18,13 @@ from attentiond.models import ModelStore
 from attentiond.networks import Crop, Pyramid
 from attentiond.observing.evenly import PROFILE_DEG
 from benchmarks.daemon import write_video
+from benchmarks.faces import FIRST_TEST_PERSON, read_image, read_rows
+from benchmarks.scenarios import FIRST_SEED
 from drivers.sim.film import CAMCORDER, Film
 from drivers.sim.film_scorer import reported_in, score
 from drivers.sim.intervals import wilson
 
-SEEDS = range(10_000, 10_016)
+SEEDS = range(FIRST_SEED, FIRST_SEED + 8)
 SECONDS = 45.0
 
 
@@ -35,11 +35,14 @@ def measure(data: Path, seeds: range = SEEDS, executor: Executor = ALL_CORES) ->
     for film in films:
         total.update(film)
     return {
+        "trials": len(films),
         **{key: total[key] for key in ("episodes", "reported", "found")},
         "recall": total["found"] / total["episodes"],
-        "recall_interval": wilson(total["found"], total["episodes"]),
         "precision": total["found"] / total["reported"],
-        "precision_interval": wilson(total["found"], total["reported"]),
+        "intervals": {
+            "recall": wilson(total["found"], total["episodes"]),
+            "precision": wilson(total["found"], total["reported"]),
+        },
         "right_initiator": total["right_initiator"] / total["found"],
         "right_cue": total["right_cue"] / total["found"],
         "gaze_coverage": total["gaze_coverage"] / len(films),
@@ -67,10 +70,9 @@ def eyes_in_profile(data: Path) -> dict[str, float]:
     """
     reader, errors = FaceReader(ModelStore()), []
     reader.eyes_up_to_deg = PROFILE_DEG
-    with next((data / "head_poses").glob("*.csv")).open() as file:
-        rows = [row for row in csv.DictReader(file) if int(row["person"]) > 7 and abs(int(row["tilt_deg"])) <= 30]
-    for row in (row for row in rows if abs(int(row["pan_deg"])) >= 45):
-        picture = Pyramid(cv2.imread(str(data / "head_poses" / row["file"])))
+    held_out = (row for row in read_rows(data / "head_poses/labels.csv") if int(row["person"]) >= FIRST_TEST_PERSON)
+    for row in (row for row in held_out if abs(int(row["tilt_deg"])) <= 30 and abs(int(row["pan_deg"])) >= 45):
+        picture = Pyramid(read_image(data / "head_poses" / row["file"]))
         found = reader.search(picture, Crop(picture.width / 2, picture.height / 2, picture.width))
         sighting = reader.confirm(picture, max(found, key=lambda each: each.logit)) if found else None
         if sighting and abs((face := sighting.face).head_yaw_deg) > MAX_HEAD_DEG:

@@ -14,11 +14,12 @@ from attentiond.commands import parse_command
 from attentiond.config import CameraConfig, load_config
 from attentiond.devices import Frame
 from attentiond.geometry import Direction
+from benchmarks.scenarios import FIRST_SEED
 from drivers.bus_camera import BusCamera
 from tests.rigs.calibrations import saved
 from tests.rigs.mobile import ClientHead, Mobile
 
-SEEDS = range(10_000, 10_010)
+SEEDS = range(FIRST_SEED, FIRST_SEED + 4)
 STAYS = "social.initiative=0", "social.avert_gaze=false"
 CLIENTS = {
     "feedback_50_hz": {"reports_every": 1},
@@ -85,11 +86,10 @@ def push_cost_ms() -> dict[str, float]:
     return costs_ms
 
 
-def measure(data: Path) -> dict[str, Any]:
-    cv2.setNumThreads(1)
-    results: dict[str, Any] = {}
+def measure(data: Path, seeds: range = SEEDS) -> dict[str, Any]:
+    results: dict[str, Any] = {"trials": len(seeds)}
     for mount, reports in (("head", True), ("base", True), ("base", False)):
-        trials = [turn_base(seed, mount, reports) for seed in SEEDS]
+        trials = [turn_base(seed, mount, reports) for seed in seeds]
         errors_deg = np.concatenate([trial["errors_deg"] for trial in trials])
         results[f"camera_on_{mount}{'' if reports else '_unreported'}"] = {
             "id_kept": float(np.mean([trial["kept"] for trial in trials])),
@@ -98,6 +98,6 @@ def measure(data: Path) -> dict[str, Any]:
             "max_error_deg": float(errors_deg.max()),
         }
     for name, client in CLIENTS.items():
-        turns = [centre_face(seed, client) for seed in SEEDS]
+        turns = [centre_face(seed, client) for seed in seeds]
         results[name] = {f"max_{key}": max(turn[key] for turn in turns) for key in turns[0]}
     return {**results, "frame_ms": lens_cost_ms(), "push_ms": push_cost_ms()}

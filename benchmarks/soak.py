@@ -19,26 +19,20 @@ from attentiond.config import Config, load_config
 from attentiond.devices import Audio, Frame
 from attentiond.topics import Topics
 from benchmarks.daemon import Daemon
+from benchmarks.scenarios import FIRST_SEED
 from drivers.sim.trial import Trial
 
 LIVE_S, OFFLINE_S, WARM_UP_S = 1200.0, 3600.0, 180.0
 """The warm-up comes on top. It is long enough for every kind of act to have happened."""
 FILM_S, FPS = 90.0, 10
-SEED = 10_000
 SETTLED = 10
 """A figure is the median of this many samples, one a second, since pictures in flight come and go."""
 
 
-def measure(data: Path) -> dict[str, float]:
-    return {
-        f"{name}_{key}": value for name, run in (("offline", offline), ("live", live)) for key, value in run().items()
-    }
-
-
-def live() -> dict[str, float]:
+def live(data: Path) -> dict[str, float]:
     """The simulated room's endless day. Its own process is not counted."""
     samples_mb, events = [], Counter[str]()
-    with Daemon("--seed", SEED) as daemon:
+    with Daemon("--seed", FIRST_SEED) as daemon:
         presence, began = daemon.client.subscribe("presence"), time.monotonic()
         while time.monotonic() - began < WARM_UP_S + LIVE_S:
             time.sleep(1)
@@ -50,7 +44,7 @@ def live() -> dict[str, float]:
     return _growth(samples_mb, events) | {key: status[key] for key in ("deadlines_missed", "restarts")}
 
 
-def offline() -> dict[str, float]:
+def offline(data: Path) -> dict[str, float]:
     """Rendering costs more than seeing, so a film of that day from a fixed camera is played over and over.
 
     It is played in a new process, where no memory that the renderer has freed can hide growth.
@@ -63,7 +57,7 @@ def offline() -> dict[str, float]:
 
 
 def _shoot(config: Config, film: Path) -> None:
-    trial, readings = Trial("demo", SEED, rig_of(config)), list[Audio | Frame]()
+    trial, readings = Trial("demo", FIRST_SEED, rig_of(config)), list[Audio | Frame]()
     assert trial.microphones
     for t in (shot / FPS for shot in range(round(FILM_S * FPS))):
         while trial.microphones.due_t <= t:
