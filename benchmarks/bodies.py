@@ -1,13 +1,11 @@
-"""Body perception: `python -m benchmarks.bodies DATA_FOLDER` prints one JSON object.
+"""Body perception, on simulated and on real people.
 
 Simulated people give the truth, one frame each, with faces found in the pixels. Nothing was tuned on these seeds.
 Real people come from Intel's sample videos, in which nobody points at anything. They did inform the thresholds.
 """
 
 import itertools
-import json
 import math
-import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -15,7 +13,6 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from attentiond.arrays import Array, Image
@@ -314,11 +311,5 @@ def measure_cost(reader: BodyReader) -> dict[str, float]:
 
 
 def measure(data: Path) -> dict[str, float]:
-    cv2.setNumThreads(1)
     reader = BodyReader(ModelStore())
-    figures = measure_simulated(reader) | measure_real(reader, data) | measure_cost(reader)
-    return {name: round(float(value), 3) for name, value in figures.items()}
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(Path(sys.argv[1])), indent=2))
+    return measure_simulated(reader) | measure_real(reader, data) | measure_cost(reader)

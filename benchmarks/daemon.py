@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
-import av
 import psutil
 
 from attentiond import Client
 from attentiond.arrays import Image
+from attentiond.devices import Frame
+from drivers.video_writer import write_mp4
 
 ANY_PORTS = (
     *("--set", "bus.publish=tcp://127.0.0.1:*"),
@@ -57,10 +58,5 @@ class Daemon:
 
 
 def write_video(path: Path, images: Iterable[Image], size: tuple[int, int], fps: int = 30) -> Path:
-    with av.open(str(path), "w", options={"movflags": "faststart"}) as container:
-        stream = container.add_stream("libx264", rate=fps, options={"preset": "veryfast", "crf": "20"})
-        stream.width, stream.height = size
-        for image in images:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="bgr24")))
-        container.mux(stream.encode())
+    write_mp4(path, (Frame(index / fps, image) for index, image in enumerate(images)), size, sound=False)
     return path

@@ -1,12 +1,10 @@
-"""Face perception on real pictures: `python -m benchmarks.faces DATA_FOLDER` prints one JSON object.
+"""Face perception on real pictures.
 
 The data: EyeCrowd (Jiang, Xu and Zhao 2014), Pointing'04 (Gourier, Hall and Crowley 2004), the Face Research Lab
 London Set (DeBruine and Jones 2017), OTB "David" (Wu, Lim and Yang 2013), Intel's sample videos and Poly Haven.
 """
 
 import csv
-import json
-import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -25,6 +23,7 @@ from attentiond.faces.still import find_people
 from attentiond.faces.tracker import FaceTracker, TrackedFace
 from attentiond.geometry import Box, View
 from attentiond.models import ModelStore
+from drivers.footage import read_footage
 
 MIN_HEAD_PX = 24
 YAW_TOLERANCE_DEG = 15
@@ -52,17 +51,12 @@ def read_image(path: Path) -> Image:
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:
-    with path.open(newline="") as file:
+    with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
 
 def read_video(path: Path) -> Iterator[tuple[float, Image]]:
-    capture = cv2.VideoCapture(str(path))
-    fps = capture.get(cv2.CAP_PROP_FPS)
-    for index in range(round(capture.get(cv2.CAP_PROP_FRAME_COUNT))):
-        ok, image = capture.read()
-        if ok:
-            yield index / fps, image
+    return ((frame.t, frame.image) for frame in read_footage(path))
 
 
 def crowd_heads(data: Path) -> dict[Path, list[Head]]:
@@ -223,10 +217,5 @@ def measure_videos(data: Path) -> dict[str, float]:
 
 
 def measure(data: Path) -> dict[str, float]:
-    cv2.setNumThreads(1)
     parts = measure_crowds, measure_empty_rooms, measure_looking, measure_signing, measure_videos
-    return {name: round(float(value), 3) for part in parts for name, value in part(data).items()}
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(Path(sys.argv[1])), indent=2))
+    return {name: value for part in parts for name, value in part(data).items()}

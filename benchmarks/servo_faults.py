@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.daemon import Daemon
-from benchmarks.servos import FIRST_SEED, robot
+from benchmarks.scenarios import FIRST_SEED
+from benchmarks.servos import robot
 from drivers.dynamixel.joint import RELAPSE_S
 from tests.fakes.servo_bus import FAULTS, FakeServos
 

@@ -16,10 +16,10 @@ from attentiond.config import load_config
 from attentiond.geometry import Direction
 from attentiond.motion.controller import PERIOD_S
 from benchmarks.daemon import Daemon
+from benchmarks.scenarios import FIRST_SEED
 from tests.fakes.head_camera import HeadCamera
 from tests.fakes.servo_bus import FakeServos
 
-FIRST_SEED = 10_000
 FPS = 30.0
 FACES, FACE_AWAY_DEG, CENTRED_DEG, WATCHED_S = 12, 25.0, 2.0, 2.0
 SLOW_FACES, SLOW_CAMERA_S = 4, 0.15

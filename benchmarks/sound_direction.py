@@ -7,7 +7,6 @@ The arrays are BrownsugarZeer's Multi_SSL recordings (MIT). The ears are the Uni
 of an office (MIT), convolved with speech from GRID (Cooke, Barker, Cunningham and Shao 2006; CC BY 4.0).
 """
 
-import csv
 import time
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -26,6 +25,7 @@ from attentiond.hearing.direction import DirectionFinder
 from attentiond.hearing.spectra import FRAME, HOP, Framer
 from attentiond.messages.sounds import Sounds
 from attentiond.microphones import MicrophoneConfig
+from benchmarks.faces import read_rows
 from drivers.soundtrack import read_samples
 
 BLOCK = 4096
@@ -45,8 +45,7 @@ Method = Callable[[Recording], Callable[[Array], list[float]]]
 
 
 def labels(folder: Path) -> list[dict[str, str]]:
-    with (folder / "labels.csv").open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+    return read_rows(folder / "labels.csv")
 
 
 def arrays(data: Path, talkers: int, tuning: bool = False) -> Iterator[Recording]:
