@@ -82,6 +82,7 @@ SUITE = (
     module("mirror", IDLE),
     module("partner-logs", IDLE),
     module("bodies", IDLE),
+    module("face-sizes", IDLE),
     module("rigs", IDLE),
     scenario("state-machine", 100),
     scenario("detection", 60),
