@@ -9,35 +9,10 @@ import numpy as np
 import trio
 
 from actors.bus import Bus
-from attentiond.bus_config import BusConfig
-from attentiond.messages.control import Health, Request
-from tests.room import Room
+from tests.served_room import FREE_PORTS, WELL, ServedRoom
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PATIENCE_S = 120
-WELL = Health(0.0, (), False, 0.0, 0, 0, 0, 0, 0.0, 0)
-
-
-class ServedRoom(Room):
-    """Its time passes only when the test says so, so a busy machine changes nothing."""
-
-    def __init__(self, bus):
-        super().__init__("social.initiative=0")
-        self.bus, self.commands = bus, []
-
-    def post(self, request):
-        self._runner.post(request, self.now)
-
-    async def play(self, seconds):
-        for _ in range(round(seconds * 10)):
-            self.run(0.1)
-            await trio.sleep(0.005)
-
-    def _hear(self, message):
-        super()._hear(message)
-        self.bus.hear(lambda: self.now, message)
-        if isinstance(message, Request):
-            self.commands.append(message.command)
 
 
 def start(stack, name, bus):
@@ -49,7 +24,7 @@ def start(stack, name, bus):
 
 async def test_a_visitor_is_greeted_once_and_told_what_they_point_at_and_plain_pyzmq_turns_the_head():
     with ExitStack() as stack, trio.fail_after(PATIENCE_S):
-        bus = stack.enter_context(Bus(BusConfig(publish="tcp://127.0.0.1:*", command="tcp://127.0.0.1:*")))
+        bus = stack.enter_context(Bus(FREE_PORTS))
         room = ServedRoom(bus)
         visitor, blue = room.person(0, 2.0), room.thing("blue", 24, -10, 1.5)
         room.thing("green", -24, -10, 1.5)
