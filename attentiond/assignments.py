@@ -18,7 +18,7 @@ def parse_assignments(words: Iterable[str]) -> dict[str, Any]:
         try:
             value = tomllib.loads(f"value = {text}")["value"]
         except (ValueError, RecursionError):
-            value = text
+            value = {"true": True, "false": False}.get(text.lower(), text)  # as Python spells them, too
         for key in reversed(keys):
             value = {key: value}
         table = overlay(table, value)

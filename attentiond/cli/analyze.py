@@ -67,6 +67,8 @@ def analyze(
         try:
             if path.is_dir():
                 raise UnreadableFootage(f"cannot read {path}: no video, image or sound was found in this folder")
+            if path.suffix.lower() == ".mcap":
+                raise UnreadableFootage(f"{path} is the daemon's own recording: open it with 'attentiond replay'")
             check_file(path)  # before it takes a name
             analysis = Analysis(path, results.title_for(path), config, observer, video)
             if results.holds(path, analysis.origin(), video) and not force:
