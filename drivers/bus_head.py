@@ -9,6 +9,7 @@ import numpy as np
 from attentiond.arrays import Array
 from attentiond.commands import ReportHeadPose
 from attentiond.devices import Head, HeadPose
+from attentiond.geometry import clamp
 from attentiond.heads import HeadConfig
 from attentiond.messages.movements import HeadHistory
 from attentiond.motion.controller import LEARNS_LAG_ABOVE_DEG_S, MAX_LAG_S, PERIOD_S
@@ -88,7 +89,7 @@ class BusHead(Head):
             velocity = (expected_deg - self._expected_deg(pose.t - PERIOD_S)) / PERIOD_S
             if math.hypot(*velocity) > LEARNS_LAG_ABOVE_DEG_S:
                 behind_s = float((expected_deg - pose.angles_deg) @ velocity / (velocity @ velocity))
-                self._lag_s = min(max(self._lag_s + LEARNING_RATE * behind_s, 0.0), MAX_LAG_S)
+                self._lag_s = clamp(self._lag_s + LEARNING_RATE * behind_s, 0.0, MAX_LAG_S)
         self._reported = pose
 
     def _expected_deg(self, t: float) -> Array:

@@ -163,11 +163,14 @@ class Servo:
             self.path_deg.append(self.angle_deg)
             self.forces.append(force)
 
+    def _sign(self):
+        return -1 if self["drive_mode"] & 0x01 else 1
+
     def _position(self):
-        return round(self.angle_deg / self._tick_deg) + self._ticks // 2 + self["homing_offset"]
+        return round(self._sign() * self.angle_deg / self._tick_deg) + self._ticks // 2 + self["homing_offset"]
 
     def _ordered(self):
-        goal_deg = (self["goal"] - self["homing_offset"] - self._ticks // 2) * self._tick_deg
+        goal_deg = self._sign() * (self["goal"] - self["homing_offset"] - self._ticks // 2) * self._tick_deg
         if self["drive_mode"] & 0x04 and self["speed"]:
             return goal_deg, min(abs(goal_deg - self.angle_deg) / (self["speed"] / 1000), TOP_SPEED_DEG_S)
         return goal_deg, min(6 * self._rpm * self["speed"] or TOP_SPEED_DEG_S, TOP_SPEED_DEG_S)

@@ -67,6 +67,14 @@ def test_copes_with_what_another_program_left_in_the_servo(neck_of, registers):
     assert neck.servos.motion(since=0.3).top_speed_deg_s < 66
 
 
+def test_a_servo_in_reverse_mode_is_one_that_is_reversed(neck_of):
+    neck = neck_of({"drive_mode": 0x01, "angle_deg": 10}, {}, settings=["head.pan.reversed=true"])
+    neck.look(30)
+    neck.run(1.0)
+    assert neck.angle_deg() == pytest.approx(30, abs=0.5)
+    assert neck.servos.motion().angles_deg.min() > 9.8
+
+
 @both_protocols
 def test_keeps_the_configs_limits_and_the_servos_own(neck_of, kind):
     own_limit = {"XL430": 2048 + 114, "AX-12A": 512 + 34}[kind]  # 10°
