@@ -30,8 +30,8 @@ trouble = Sabotage()
 
 
 class SabotagedBus(Bus):
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
         self.handlers[Sabotage] = lambda command: globals().update(trouble=command)
 
 
