@@ -25,7 +25,9 @@ MAX_GRACE_S = 10.0
 class Row(Table):
     to: dict[State, Annotated[Number, Field(ge=0, le=1)]]
     departures: Annotated[Number, Field(ge=0)] = 0.0
-    """How many the logs held. A row with few is still mostly the default."""
+    """How many the logs held."""
+    standard_error: Annotated[Number, Field(ge=0)] | None = None
+    """Of the least certain of these probabilities."""
 
     @model_validator(mode="after")
     def _sums_to_one(self) -> Self:

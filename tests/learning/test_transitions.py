@@ -11,8 +11,9 @@ from attentiond.errors import AttentiondError
 from attentiond.interaction.state_machine import EMISSIONS, StateMachine
 from attentiond.interaction.tables import Emission, State
 from attentiond.learning.forward_backward import expectations
-from attentiond.learning.logs import read_looks
+from attentiond.learning.logs import Looks, read_looks
 from attentiond.learning.partner_model import PartnerModel
+from attentiond.learning.transitions import fit
 from drivers.sim.people.person import ROBOT_M
 from tests.room import Room
 
@@ -34,7 +35,7 @@ def test_the_kernel_agrees_with_adding_up_every_path():
     dt, own, seen = np.array((0, 0.4, 0.1, 0.9)), rng.integers(4, size=4), rng.dirichlet(np.ones(4), 4)
     seen[2] = 0
     dwells, moves = model.dwells(), model.moves()
-    moved, stayed_s, total = np.zeros_like(moves), np.zeros(6), 0.0
+    moved, spent_s, total = np.zeros_like(moves), np.zeros(6), 0.0
     for path in product(range(6), repeat=4):
         steps = list(zip(dt[1:], own[1:], path, path[1:], strict=False))
         chance = np.prod([EMISSIONS[path[k]] @ seen[k] for k in (0, 1, 3)]) / 6
@@ -44,10 +45,12 @@ def test_the_kernel_agrees_with_adding_up_every_path():
         total += chance
         for step_s, doing, old, new in steps:
             moved[doing, old, new] += chance * (old != new)
-            stayed_s[old] += chance * step_s * (old == new)
-    got = expectations(dt, own, seen, dwells, moves, EMISSIONS)
-    assert got[0] == pytest.approx(moved / total)
-    assert got[1] == pytest.approx(stayed_s / total)
+            moments_s = (np.arange(200) + 0.5) * step_s / 200
+            left_after_s = np.average(moments_s, weights=np.exp(-moments_s / dwells[old]))
+            spent_s[old] += chance * (step_s if old == new else left_after_s)
+    got = expectations(dt, own, seen, dwells, moves, EMISSIONS, 2)
+    assert got[0].sum(0) == pytest.approx(moved / total)
+    assert got[1].sum(0) == pytest.approx(spent_s / total)
     assert (got[2].sum(), got[3]) == pytest.approx((3, np.log(total)))
 
 
@@ -57,6 +60,22 @@ def test_a_known_partner_is_recovered_where_the_log_has_enough_of_them():
     assert max(abs(move["default"] - move["true"]) for move in common) > 0.2
     assert max(abs(move["fitted"] - move["true"]) for move in common) < 0.1
     assert result["dwell_error"] < 0.2
+    sigmas = np.array([abs(move["fitted"] - move["true"]) / move["standard_error"] for move in result["moves"]])
+    assert (sigmas < 2).mean() > 0.85
+    assert sigmas.max() > 1
+
+
+def test_a_habit_carries_over_to_what_the_robot_never_did():
+    """Somebody who always drifts off after looking at the robot, met only by a robot that engages or looks about."""
+    rng = np.random.default_rng(0)
+    spells = [np.full(rng.geometric(1 / 30), doing) for doing in (0, 1) * 150]
+    seen = np.eye(4)[np.concatenate(spells)]
+    own = np.arange(len(seen)) // 700 % 2
+    learned, default = fit(Looks(np.minimum(np.arange(len(seen)), 0.1), own, seen)), PartnerModel.default()
+    unmet, met = (learned.forward[State.IA][doing] for doing in (GF, FV))
+    assert unmet.departures == 0
+    assert unmet.to[State.WAIT] > 2 * default.forward[State.IA][GF].to[State.WAIT]
+    assert unmet.standard_error > 2 * met.standard_error
 
 
 def test_a_shy_partner_is_met_more_often_once_learned():

@@ -80,12 +80,13 @@ def trial(config: Config, seeds: range, seed: int, tested_hours: float = TESTED_
 def recovery(robot: state_machine.Robot, seed: int, hours: float) -> Result:
     model = _fitted(robot, lambda logged: recover_partner.play(logged, seed, hours * HOUR_S))
     default = PartnerModel.default()
-    moves = [
+    moves: list[Result] = [
         {
             "true": chance,
             "fitted": model.forward[old][own].to[State(new)],
             "default": default.forward[old][own].to[State(new)],
             "departures": model.forward[old][own].departures,
+            "standard_error": model.forward[old][own].standard_error,
         }
         for old in State
         for own in Emission
