@@ -30,11 +30,6 @@ class Lattice:
         onward = np.roll(np.eye(units), 1, axis=1) if ring else np.eye(units, k=1)
         self._coupling_per_s = coupling_per_s * (onward + onward.T).astype(complex)
 
-    @property
-    def order(self) -> float:
-        """Kuramoto's measure: 1 when all units fire together, and near 0 when they are scattered."""
-        return float(abs(self.phasors.mean()))
-
     def run(self, dt_s: float) -> None:
         """Every unit turns freely."""
         self.phasors = self.phasors * np.exp((2j * math.pi * dt_s) * self.rates_hz)

@@ -33,11 +33,11 @@ def test_two_oscillators_lock_or_slip_as_adlers_equation_says(coupling_per_s, sl
 
 def test_a_scattered_ring_falls_into_step():
     ring = Lattice(np.ones(6), 2.0, ring=True, phases_rad=np.array([0, 2, 1, -2, -1, 0.5]))
-    assert ring.order < 0.4
+    assert abs(ring.phasors.mean()) < 0.4
     for _ in range(500):
         ring.run(0.02)
         ring.couple(0.02)
-    assert ring.order > 0.99
+    assert abs(ring.phasors.mean()) > 0.99
 
 
 @settings(max_examples=30, derandomize=True)
