@@ -46,6 +46,8 @@ class MirrorCircuit:
         self.sensory, self.premotor = ring(SENSORY_HZ), ring(PREMOTOR_HZ)
         self.weights = rng.normal(0, UNTRAINED, (UNITS, UNITS))
         """A row for each premotor unit, and a column for each sensory one."""
+        self.phasors = 0j, 0j
+        """The phase of the active sensory units, and of the active premotor ones."""
         self._tired = self._crowded = 0.0
         self._averages = np.zeros((2, UNITS))
         self._locking, self._rng = 0j, rng
@@ -82,8 +84,7 @@ class MirrorCircuit:
         self._tired += dt_s * (resonance / TIRES_S - (1 - resonance) * self._tired / RECOVERS_S)
         spikes = self._rng.random() < dt_s * (SPIKES_HZ * seen * (ranges_m < CLOSE_M)).max()
         self._crowded = SPIKE if spikes else self._crowded * (1 - dt_s / SPIKE_S)
-        vector = complex(evoked @ MOVEMENTS)
-        return vector / (abs(vector) or 1.0)
+        return _unit(evoked @ MOVEMENTS)
 
     def _oscillate(self, dt_s: float, seen: Array, moved: Array) -> None:
         sensory, premotor = self.sensory, self.premotor
@@ -93,8 +94,12 @@ class MirrorCircuit:
         synapses = np.maximum(self.weights, 0) * max(1 - self.inhibition * (2 - self.resonance), 0.0)
         premotor.couple(dt_s, FORWARD_PER_S * synapses @ (seen * sensory.phasors) / max(seen.sum(), 1.0))
         sensory.couple(dt_s, BACKWARD_PER_S * (moved * premotor.phasors) @ synapses / max(moved.sum(), 1.0))
-        between = complex((moved + RESTING) ** 2 @ premotor.phasors * ((seen + RESTING) ** 2 @ sensory.phasors).conj())
-        self._locking += (between / (abs(between) or 1.0) - self._locking) * dt_s / SYNCHRONY_S
+        self.phasors = _unit((seen + RESTING) ** 2 @ sensory.phasors), _unit((moved + RESTING) ** 2 @ premotor.phasors)
+        self._locking += (self.phasors[1] * self.phasors[0].conjugate() - self._locking) * dt_s / SYNCHRONY_S
+
+
+def _unit(vector: complex | Array) -> complex:
+    return complex(vector) / (abs(complex(vector)) or 1.0)
 
 
 _BEFORE, _AFTER = np.roll(np.arange(UNITS), 1), np.roll(np.arange(UNITS), -1)

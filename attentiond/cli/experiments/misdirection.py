@@ -23,7 +23,6 @@ HAND_SHARE = 0.04
 def trial(config: Config, seeds: range, seed: int) -> Result:
     odds, given_away = (_decoy_odds(perform(seed, rig_of(config), gives_away)) for gives_away in (False, True))
     return {
-        "seed": seed,
         "misdirected": odds["attention"] > 1,
         "misdirected_by_saliency": odds["saliency"] > 1,
         **{f"decoy_odds_{name}": odds[name] for name in MAPS},

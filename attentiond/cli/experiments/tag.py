@@ -33,8 +33,8 @@ class Robot:
 
     def __init__(self, rng: np.random.Generator) -> None:
         self.circuit = MirrorCircuit(rng)
-        self.trace: list[tuple[float, float]] = []
-        """The synchrony and the inhibition at each step, for the plot."""
+        self.trace: list[tuple[float, ...]] = []
+        """At each step, for the plot: the synchrony, the inhibition, and the firing of each lattice."""
         self._rng = rng
         self._whim = self._way_out = 0.0
 
@@ -47,7 +47,7 @@ class Robot:
         mirrored = CHASE * circuit.mirror(STEP_S, ranges_m)
         movement = circuit.resonance * mirrored + (1 - circuit.resonance) * self._roam(ranges_m)
         forward = movement.real * float(np.interp(ranges_m[0], BRAKES_M, (circuit.resonance - 1, 1)))
-        self.trace.append((circuit.synchrony, circuit.inhibition))
+        self.trace.append((circuit.synchrony, circuit.inhibition, *np.real(circuit.phasors)))
         return np.array((forward - movement.imag, forward + movement.imag))
 
     def _roam(self, ranges_m: Array) -> complex:
@@ -75,7 +75,7 @@ def trial(config: Config, seeds: range, seed: int) -> Result:
     scores = {name: tag.score(tag.play(robots, np.random.default_rng(seed))) for name, robots in pairs(seed).items()}
     trained = scores.pop("trained")
     controls = {f"{key}_{name}": scores[name][key] for name in scores for key in ("following_share", "role_swaps")}
-    return {**trained, "swapped": trained["role_swaps"] > 0, **controls, "seed": seed}
+    return {**trained, "swapped": trained["role_swaps"] > 0, **controls}
 
 
 def plot(config: Config, results: list[Result], path: Path) -> None:

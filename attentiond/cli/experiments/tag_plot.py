@@ -15,14 +15,16 @@ if TYPE_CHECKING:
 COLORS, NAMES = ("tab:blue", "tab:orange"), "AB"
 SHOWN_STEPS = round(25 / STEP_S)
 """A longer stretch of path is a tangle."""
+FIRING_STEPS = round(4 / STEP_S)
+"""To either side of a moment."""
 
 
 def draw(trained: Game, untrained: Game, traces: Array, weights: Array, title: str, path: Path) -> None:
-    """`traces` has each robot's synchrony and inhibition at each step."""
+    """`traces` has each robot's `trace`."""
     from matplotlib.figure import Figure  # slow to import, and most runs draw nothing
 
-    figure = Figure((13, 7.5), layout="constrained")
-    axes = figure.subplot_mosaic("abuw;AAAA;BBBB", height_ratios=(2.2, 1, 1))
+    figure = Figure((13, 9), layout="constrained")
+    axes = figure.subplot_mosaic("abuw;AAAA;BBBB;fftt", height_ratios=(2.2, 1, 1, 0.9))
     found, times_s = spells(trained), np.arange(traces.shape[1]) * STEP_S
     for robot, name in enumerate(NAMES):
         own = [spell.steps for spell in found if spell.follower == robot]
@@ -36,6 +38,10 @@ def draw(trained: Game, untrained: Game, traces: Array, weights: Array, title: s
         timeline.set(xlim=(0, times_s[-1]), ylim=(0, 1.05), ylabel=f"robot {name}")
         timeline.legend(loc="upper left", bbox_to_anchor=(0, 1.2), ncols=3, frameon=False)
     axes["B"].set_xlabel("seconds")
+    if ended := [spell for spell in found if spell.steps.stop < len(times_s)] or found:
+        robot, steps = max(ended, key=lambda spell: spell.duration_s)
+        _firing(axes["f"], traces[robot], (steps.start + steps.stop) // 2, f"{NAMES[robot]}'s lattices as it follows")
+        _firing(axes["t"], traces[robot], steps.stop - FIRING_STEPS, "and as its turn ends")
     _paths(axes["u"], untrained, 0, None, "Untrained")
     figure.colorbar(axes["w"].imshow(weights, cmap="RdBu_r", vmin=-1, vmax=1), shrink=0.7)
     axes["w"].set(title="A's learned weights", xlabel="sensor's bearing (°)", ylabel="movement (° from forward)")
@@ -47,6 +53,14 @@ def draw(trained: Game, untrained: Game, traces: Array, weights: Array, title: s
         f"untrained, {before['following_share']:.0%}"
     )
     figure.savefig(path, dpi=110)
+
+
+def _firing(axes: "Axes", trace: Array, middle: int, title: str) -> None:
+    steps = np.arange(max(middle - FIRING_STEPS, 0), min(middle + FIRING_STEPS, len(trace)))
+    for column, (name, color) in enumerate((("sensory", "black"), ("premotor", "tab:green")), start=2):
+        axes.plot(steps * STEP_S, trace[steps, column], color=color, linewidth=1, label=name)
+    axes.set(title=title, xlabel="seconds", ylabel="firing", ylim=(-1.1, 1.9))
+    axes.legend(loc="upper right", ncols=2, frameon=False, borderpad=0)
 
 
 def _paths(axes: "Axes", game: Game, start: int, follower: int | None, title: str) -> None:

@@ -2,6 +2,8 @@
 
 `addressee_f1`: the mean F1 of robot, left and right, by the final `utterance` that covers most of each turn.
 `early_addressee_f1`: the same, by what had been published 0.4 s after the turn's first sound left the mouth.
+`first_sequence_addressee_f1` and `sequence_addressee_f1`: Mazzola's other two scores. The same, by what had been
+published after a turn's first 0.8 s, and after each whole 0.8 s of it.
 `turn_cue_s`: from the end of each turn for the robot to `may_speak`; 1.8 s if it never comes. Pooled over trials.
 `false_cues`: how often `may_speak` came before the end of those turns, for each pause in them. `timeout_false_cues` is
 the same for a perfect silence detector and a timeout of 350 ms, and `long_timeout_false_cues` for one of 700 ms.
@@ -23,7 +25,8 @@ from drivers.sim.world import TICK_S, World
 
 SETTLES_S = 2.0
 TURNS = 6
-EARLY_S = 0.4
+EARLY_S, SEQUENCE_S = 0.4, 0.8
+MOMENTS = ("", "early_", "first_sequence_", "sequence_")
 STARTS_WITHIN_S = 0.3
 TIMEOUT_S, LONG_TIMEOUT_S = 0.35, 0.7
 HEARD_AFTER_S = 0.1
@@ -60,13 +63,17 @@ def play(world: World, scorer: Scorer) -> Story:
 
 def score(talkers: Talkers, scorer: Scorer) -> Result:
     counts: Counter[str] = Counter()
-    cues_s = []
+    cues_s, sequences = [], []
     for turn in talkers.turns:
-        final, early = _utterances(scorer, turn)
-        for prefix, said in (("", final), ("early_", early)):
-            side = said.get("addressee")
-            counts[f"{prefix}{turn.side}_hits"] += 2 * (side == turn.side)
-            counts.update((f"{prefix}{turn.side}_cases", f"{prefix}{side}_cases"))
+        final = _final(scorer, turn)
+        whole = range(1, int((turn.end_t - turn.start_t) / SEQUENCE_S) + 1)
+        later = [_side_after(scorer, turn, number * SEQUENCE_S) for number in whole]
+        first = [[_side_after(scorer, turn, after_s)] for after_s in (EARLY_S, SEQUENCE_S)]
+        for prefix, sides in zip(MOMENTS, ([final.get("addressee")], *first, later), strict=True):
+            for side in sides:
+                counts[f"{prefix}{turn.side}_hits"] += 2 * (side == turn.side)
+                counts.update((f"{prefix}{turn.side}_cases", f"{prefix}{side}_cases"))
+        sequences += [(turn.side, side) for side in later]
         counts["turns"] += 1
         counts["speakers"] += _who(scorer, talkers, final.get("speaker"), turn.end_t) is turn.speaker
         cued = [t for t, _, fields in scorer.heard("turn") if fields["may_speak"] and t > turn.start_t + HEARD_AFTER_S]
@@ -87,25 +94,30 @@ def score(talkers: Talkers, scorer: Scorer) -> Result:
                 counts["facing_cut_in"] += any(from_t <= t < to_t + HEARD_AFTER_S for t in cued)
             counts["over_timeout"] += to_t - from_t > TIMEOUT_S
             counts["over_long_timeout"] += to_t - from_t > LONG_TIMEOUT_S
-    keys = (*COUNTS, *(f"{p}{side}_{n}" for p in ("", "early_") for side in SIDES for n in ("hits", "cases")))
+    keys = (*COUNTS, *(f"{p}{side}_{n}" for p in MOMENTS for side in SIDES for n in ("hits", "cases")))
     return {
         **{key: counts[key] for key in keys},
         "turn_cue_s": cues_s,
+        "sequences": sequences,
         "people": len(talkers.people),
     }
 
 
-def _utterances(scorer: Scorer, turn: Turn) -> tuple[Fields, Fields]:
-    """The final one and the early one. Each is empty if there was none."""
+def _final(scorer: Scorer, turn: Turn) -> Fields:
+    """Empty if there was none."""
 
     def overlap_s(fields: Fields) -> float:
         return float(min(fields["end_t"], turn.end_t) - max(fields["start_t"], turn.start_t))
 
-    heard = scorer.heard("utterance")
-    finals = [fields for _, _, fields in heard if fields["final"] and overlap_s(fields) > 0]
-    begun = (message for message in heard if message.fields["start_t"] > turn.start_t - STARTS_WITHIN_S)
-    early = [fields for t, _, fields in begun if t <= turn.start_t + EARLY_S]
-    return max(finals, key=overlap_s, default={}), early[-1] if early else {}
+    finals = [fields for _, _, fields in scorer.heard("utterance") if fields["final"] and overlap_s(fields) > 0]
+    return max(finals, key=overlap_s, default={})
+
+
+def _side_after(scorer: Scorer, turn: Turn, after_s: float) -> str | None:
+    """The newest estimate by then, of speech that began with this turn or later."""
+    begun = (each for each in scorer.heard("utterance") if each.fields["start_t"] > turn.start_t - STARTS_WITHIN_S)
+    sides = [fields["addressee"] for t, _, fields in begun if t <= turn.start_t + after_s]
+    return sides[-1] if sides else None
 
 
 def _who(scorer: Scorer, talkers: Talkers, number: int | None, t: float) -> Person | None:
@@ -133,7 +145,7 @@ def _gazes(turns: list[Turn], watches: Mapping[Person, Watch]) -> Result:
 SCENARIO = Scenario(
     play,
     ratios={
-        **{f"{p}f1_{side}": (f"{p}{side}_hits", f"{p}{side}_cases") for p in ("", "early_") for side in SIDES},
+        **{f"{p}f1_{side}": (f"{p}{side}_hits", f"{p}{side}_cases") for p in MOMENTS for side in SIDES},
         "speaker": ("speakers", "turns"),
         "addressee_id": ("persons", "person_turns"),
         "false_cues": ("cut_in", "pauses"),
@@ -144,7 +156,7 @@ SCENARIO = Scenario(
         "speaker_watched": ("watched_s", "speech_s"),
         "speakers_on_things": ("on_things_s", "speech_s"),
     },
-    averages={f"{p}addressee_f1": tuple(f"{p}f1_{side}" for side in SIDES) for p in ("", "early_")},
+    averages={f"{p}addressee_f1": tuple(f"{p}f1_{side}" for side in SIDES) for p in MOMENTS},
     medians=("turn_cue_s",),
     maxima=("max_decision_gap_s",),
     topics=("fixation", "people", "utterance", "turn"),

@@ -85,7 +85,7 @@ SCENARIO = Scenario(
     means=("search_shifts",),
     medians=("search_s",),
     breakdowns=(
-        Breakdown(("visual_search",), {color: partial(_is_of, color) for color in COLORS}),
+        Breakdown(STAGES, {color: partial(_is_of, color) for color in COLORS}),
         Breakdown(("visual_search",), by_flag("shirt_matches", "same_shirt", "other_shirt")),
         Breakdown(("fixate_object",), BY_DISTANCE),
         Breakdown(("search_shifts",), by_flag("visual_search", "found", "not_found")),

@@ -74,6 +74,7 @@ class _Run(Encounter):
     def __init__(self, robot: Robot, seed: int) -> None:
         super().__init__(robot, seed)
         self.counts: Counter[str] = Counter()
+        self.states: list[str] = []
         self._answered = self.acknowledged = False
 
     def live(self) -> None:
@@ -132,6 +133,7 @@ class _Run(Encounter):
     def _step(self, doing: str) -> None:
         before = self.robot.state
         self.step(doing)
+        self.states.append(self.state)
         now = self.robot.state
         self._answered |= now == COMPLEMENT.get(self.state)
         self.acknowledged |= (before, now) == ("VS", "AJA")
@@ -145,6 +147,14 @@ def play(robot: Robot, seed: int, trials: int) -> Result:
     keys = ("transitions", "spells", "mirrored", "led_to_the_end", "completed", "robot_initiatives")
     initiatives = run.counts["robot_initiatives"] + run.counts["partner_initiatives"]
     return {**{key: run.counts[key] for key in keys}, "initiatives": initiatives}
+
+
+def true_states(robot: Robot, seed: int, least_s: float) -> list[str]:
+    """The partner's, at each step of the start of a trial."""
+    run = _Run(robot, seed)
+    while len(run.states) * STEP_S < least_s:
+        run.live()
+    return run.states
 
 
 # As in the paper, `completed` is of the exchanges that the partner starts and carries through.
