@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from attentiond.arrays import Image
+from attentiond.arrays import Array, Image
 from attentiond.devices import Frame
 from attentiond.geometry import Direction, View
 from attentiond.messages.memories import WorkingMemory
@@ -54,8 +54,12 @@ class Heatmap:
     def render(self) -> Image:
         assert self._backdrop is not None
         assert self._view is not None
-        heat = cv2.GaussianBlur(self._dwell, (0, 0), np.radians(SIGMA_DEG) * self._view.focal_px)
-        heat = cv2.resize(np.sqrt(heat / max(heat.max(), 1e-9)), self._backdrop.shape[1::-1])
-        colors = cv2.applyColorMap(cv2.convertScaleAbs(heat, alpha=255), cv2.COLORMAP_TURBO)
-        cover = OPACITY * np.minimum(2 * heat, 1)
-        return cv2.blendLinear(colors, self._backdrop, cover, 1 - cover)
+        return heated(self._backdrop, self._dwell, np.radians(SIGMA_DEG) * self._view.focal_px)
+
+
+def heated(backdrop: Image, dwell: Array, sigma_cells: float) -> Image:
+    heat = cv2.GaussianBlur(dwell, (0, 0), sigma_cells)
+    heat = cv2.resize(np.sqrt(heat / max(heat.max(), 1e-9)), backdrop.shape[1::-1])
+    colors = cv2.applyColorMap(cv2.convertScaleAbs(heat, alpha=255), cv2.COLORMAP_TURBO)
+    cover = OPACITY * np.minimum(2 * heat, 1)
+    return cv2.blendLinear(colors, backdrop, cover, 1 - cover)

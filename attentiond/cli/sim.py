@@ -57,6 +57,7 @@ def simulate(
         results = [live_trial(name, config, seed) for seed in seeds]
     else:
         results = executor.map(partial(offline_trial, name, config), seeds)
+    results = [{**result, "seed": seed} for seed, result in zip(seeds, results, strict=True)]
     if plot and experiment.plot:
         experiment.plot(config, results, plot)
     heading = {"scenario": name, "simulated": True, "live": live, "trials": len(seeds), "seed": seeds[0]}
