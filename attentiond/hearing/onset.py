@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,10 +17,12 @@ ORDINARY_DB = 70.0
 """Sound pressure level. Conversation at a metre is 60 dB, and its peaks are some 10 dB more."""
 DB_PER_BIT = 1.0
 """So the three bits that reorient take 73 dB, a little over the clatter of a cup or a keyboard nearby."""
-RISES = ((3, 10.0), (16, 20.0))
-"""Frames and dB. A sound is sudden if it has risen this fast: as a bang does, or as a door that rattles and slams."""
-BEFORE_FRAMES = 8
-"""The rise is counted from the loudest of these."""
+BANG_FRAMES, SLAM_FRAMES, BEFORE_FRAMES = 3, 16, 8
+OVER_LOUDEST_DB, OVER_QUIETEST_DB = 10.0, 20.0
+"""A bang is sudden if it stands this far over the loudest of the frames before it. A door that rattles and slams takes
+longer, and so must also stand over the quietest: a voice's peaks do not hide it, and a swell does not pass for it."""
+ANOTHER_DB = 5.0
+"""What comes while a sound is being refined is its own growth or echo, unless it is this much louder."""
 GROWS_S = 0.15
 """A bark or a crash may take this long to reach its peak."""
 REFINED_S = 0.6
@@ -30,7 +33,7 @@ RECOVERS_DB_S = 1.5
 
 class OnsetDetector:
     def __init__(self) -> None:
-        self._levels_db: deque[float] = deque(maxlen=max(RISES)[0] + BEFORE_FRAMES)
+        self._levels_db: deque[float] = deque(maxlen=SLAM_FRAMES + BEFORE_FRAMES)
         self._usual_db = self._usual_then_db = self._peak_db = ORDINARY_DB
         self._t = self._onset_t = -math.inf
         self._tally = np.zeros(len(AZIMUTHS_DEG), np.float32)
@@ -48,7 +51,7 @@ class OnsetDetector:
         self._t = t
         self._levels_db.append(level_db)
         age_s = t - self._onset_t
-        loud = audible and level_db > (self._peak_db if age_s < REFINED_S else self._usual_db)
+        loud = audible and level_db > (self._peak_db + ANOTHER_DB if age_s < REFINED_S else self._usual_db)
         if loud and age_s > GROWS_S and self._rose(turning):
             self._onset_t, self._usual_then_db, self._peak_db, age_s = t, self._usual_db, level_db, 0.0
             self._tally[:] = 0
@@ -68,7 +71,11 @@ class OnsetDetector:
 
     def _rose(self, turning: bool) -> bool:
         """The motors swell as a door does, so while they turn only a bang counts."""
-        rises = RISES[:1] if turning else RISES
         levels_db = list(self._levels_db)
-        befores = ((levels_db[-frames - BEFORE_FRAMES : -frames], rise_db) for frames, rise_db in rises)
-        return any(before_db and levels_db[-1] > max(before_db) + rise_db for before_db, rise_db in befores)
+
+        def over(frames: int, pick: Callable[[list[float]], float], rise_db: float) -> bool:
+            before_db = levels_db[-frames - BEFORE_FRAMES : -frames]
+            return bool(before_db) and levels_db[-1] > pick(before_db) + rise_db
+
+        slams = over(SLAM_FRAMES, max, OVER_LOUDEST_DB) and over(SLAM_FRAMES, min, OVER_QUIETEST_DB)
+        return over(BANG_FRAMES, max, OVER_LOUDEST_DB) or (slams and not turning)

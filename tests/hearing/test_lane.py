@@ -133,6 +133,19 @@ def test_a_door_that_takes_a_fifth_of_a_second_to_slam_is_sudden():
     )
 
 
+def test_a_door_is_sudden_over_a_voice_too():
+    t = np.arange(3 * RATE_HZ) / RATE_HZ
+    slam = noise(RNG(0), len(t), 200, 5000) * 10 ** (np.interp(t, (1.3, 1.5, 1.7), (-62, -40, -90), -120) / 20)
+    syllables = noise(RNG(1), len(t), 200, 3000) * 10 ** ((-63 + 8 * np.sin(2 * np.pi * 5 * t)) / 20) * (t > 0.5)
+    said = heard(blocks(with_hiss(arriving(slam, 90, SQUARE) + arriving(syllables, 0, SQUARE))))
+    assert [sounds.onset.azimuth_deg for sounds in said if sounds.onset][-1:] == [pytest.approx(90, abs=5)]
+
+
+def test_the_echo_of_a_bark_is_not_another_sound():
+    bark, echo = (arriving(bursts([t], db, 2), deg, SQUARE) for t, db, deg in ((0.96, -30, 60), (1.14, -33, -100)))
+    assert len({sounds.onset.t for sounds in heard(blocks(with_hiss(bark + echo))) if sounds.onset}) == 1
+
+
 def test_digital_silence_says_nothing():
     assert heard(blocks(np.zeros((4, RATE_HZ), np.float32))) == []
 
