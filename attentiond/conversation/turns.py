@@ -11,7 +11,7 @@ LATELY_S, ALL_ALONG_S, LONG_ALONE_S = 20.0, 90.0, 30.0
 EVEN_WAIT_S, LONGEST_WAIT_S = 0.75, 1.3
 """With no sign either way, and with all against."""
 SHORTEST_WAIT_S = 0.14
-LOOKS_AT_ADDRESSEE = 3.6
+LOOKS_AT_ADDRESSEE = 4.2
 """Log odds, from a look away to a look at whoever is addressed. It was set in the simulated room: the people in the
 meetings have slides to look at, and mark the end of a turn less clearly than people who stand face to face."""
 SOUNDS_FINAL = 0.6

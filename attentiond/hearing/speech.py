@@ -7,10 +7,12 @@ from attentiond.arrays import Array
 from attentiond.hearing.silero import CHUNK, CONTEXT, Silero
 from attentiond.models import SPEECH_MODEL, ModelStore
 
-STARTS, ENDS = 0.5, 0.35
-"""Silero's own thresholds."""
-PEAK, MOST_GAIN, PEAK_KEPT = 0.3, 100.0, 0.93
+STARTS, ENDS = 0.5, 0.2
+"""The first is Silero's own. At its 0.35 for the second, a faint voice breaks up in the middle of a phrase."""
+PEAK, MOST_GAIN, PEAK_KEPT = 0.3, 100.0, 0.964
 """The network is slow to hear a faint voice, and an array's raw channels are some 40 dB under its training data."""
+GOES_ON = 0.5
+"""Speech that stays over this share of its recent peak is not about to end, and every other chunk is enough."""
 
 _NO_CONTEXT = np.zeros(CONTEXT, np.float32)
 
@@ -25,11 +27,13 @@ class SpeechDetector:
     def hear(self, samples: Array) -> None:
         self._unread = np.concatenate((self._unread, samples))
         while len(self._unread) >= CONTEXT + CHUNK:
-            # Once speech has begun, every other chunk is enough to tell when it ends, at half the cost.
-            self._skipped = self.speaking and not self._skipped
+            chunk, self._unread = self._unread[: CONTEXT + CHUNK], self._unread[CHUNK:]
+            peak = cv2.norm(chunk, cv2.NORM_INF)
+            self._peak = max(peak, PEAK_KEPT * self._peak, PEAK / MOST_GAIN)
+            self._skipped = self.speaking and not self._skipped and peak > GOES_ON * self._peak
             if not self._skipped:
-                self.speaking = self._chance(self._unread[: CONTEXT + CHUNK]) > (ENDS if self.speaking else STARTS)
-            self._unread = self._unread[CHUNK:]
+                chance = self._network.chance(chunk, max(PEAK / self._peak, 1.0))
+                self.speaking = chance > (ENDS if self.speaking else STARTS)
 
     def rest(self) -> None:
         """Forget what was heard, as after a silence in which the network was not run."""
@@ -37,7 +41,3 @@ class SpeechDetector:
             self.speaking = self._skipped = False
             self._peak, self._unread = 0.0, _NO_CONTEXT
             self._network.forget()
-
-    def _chance(self, chunk: Array) -> float:
-        self._peak = max(cv2.norm(chunk, cv2.NORM_INF), PEAK_KEPT * self._peak, PEAK / MOST_GAIN)
-        return self._network.chance(chunk, max(PEAK / self._peak, 1.0))
