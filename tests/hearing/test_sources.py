@@ -5,6 +5,7 @@ import os
 import select
 import threading
 import time
+import wave
 from contextlib import closing
 from ctypes.util import find_library
 from itertools import cycle, islice, pairwise
@@ -84,6 +85,17 @@ def test_the_daemon_listens_to_the_video_that_it_plays(record):
 def test_a_config_that_does_not_fit_is_told_what_was_found(record, settings, complaint):
     with pytest.raises(AttentiondError, match=complaint):
         analysed(record("stereo.wav", np.zeros((2, 16_000))), *(f"microphone.{each}" for each in settings))
+
+
+@pytest.mark.parametrize(
+    ("channels", "rate_hz", "complaint"), [(65, 16_000, "65 channels.*64"), (1, 1, " 1 Hz"), (1, 10**8, "384000")]
+)
+def test_a_file_past_the_limits_is_refused(tmp_path, channels, rate_hz, complaint):
+    with wave.open(str(tmp_path / "odd.wav"), "wb") as file:
+        file.setparams((channels, 2, rate_hz, 0, "NONE", ""))
+        file.writeframes(bytes(2 * channels * 4000))
+    with pytest.raises(AttentiondError, match=complaint):
+        open_microphone(MicrophoneConfig(source=str(tmp_path / "odd.wav")))
 
 
 @given(st.floats(-2e-4, 2e-4), st.integers(0, 99))
