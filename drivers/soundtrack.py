@@ -16,6 +16,8 @@ from drivers.footage import UnreadableFootage, check_file
 
 HOLE_S = 0.05
 """A track whose time stamps jump by this much has lost some sound."""
+RATES_HZ = 4000, 384_000
+"""Far outside these, a small file would take gigabytes to resample."""
 
 
 class Resampler:
@@ -67,7 +69,10 @@ def _pieces(container: av.container.InputContainer, config: MicrophoneConfig) ->
     origin = float((first.start_time or 0) * (first.time_base or 0))
     for frame in container.decode(stream):
         t = None if frame.time is None else frame.time - origin
-        yield t, resampler.convert(frame)[config.pick_channels(frame.layout.nb_channels, "its sound")]
+        channels = config.pick_channels(frame.layout.nb_channels, "its sound")
+        if not RATES_HZ[0] <= frame.rate <= RATES_HZ[1]:
+            raise AttentiondError(f"its rate is {frame.rate} Hz, not {RATES_HZ[0]} to {RATES_HZ[1]}")
+        yield t, resampler.convert(frame)[channels]
 
 
 def _blocks(pieces: Iterable[tuple[float | None, Array]]) -> Iterator[Audio]:
