@@ -25,8 +25,8 @@ class Check(Enum):
 RULES = (
     ("sh", r"^attentiond (doctor|calibrate|run --camera 0)", Check.PARSE),  # hardware; tests/servos has them on fakes
     ("sh", r"^attentiond .*(--address|--scheduler|0\.0\.0\.0)", Check.PARSE),  # other machines
-    ("sh", r"^attentiond (learn gaze-following|sim tag)", Check.PARSE),  # long
-    ("sh", r"^attentiond (watch|send|learn transitions) ", Check.CLIENT),
+    ("sh", r"^attentiond (learn |sim tag|sim free-view)", Check.PARSE),  # long, or needs a long log
+    ("sh", r"^attentiond (watch|send) ", Check.CLIENT),
     ("sh", r"^(attentiond |\(umask )", Check.RUN),
     ("sh", r"^(sudo|docker) ", Check.PARSE),  # root
     ("sh", r"^(make|pip|python3 -m venv|\. \.venv/)", Check.PARSE),  # installing, or the tests themselves

@@ -36,7 +36,6 @@ ADDED = {
     "attentiond replay": ANY_PORTS,
     r"attentiond sim \w": ("--trials", "1"),
     "attentiond watch": ("--count", "10"),
-    "attentiond watch emissions": ("--count", "110"),  # a fit needs ten seconds of them
 }
 """What makes a command short, and keeps it off the default ports. Nothing else is changed."""
 
@@ -169,8 +168,8 @@ async def test_the_clients_work_with_a_visitor_who_looks_points_and_speaks(tmp_p
             visitor.point_at(blue.center_m(0))
             await room.play(0.5)
             say(room.world, visitor)
-            await until(lambda: all(listener.printed() for listener in listeners))
-            assert any(re.match(r"person \d+ means object by pointing", each.printed()) for each in listeners)
+            await until(lambda: any("You mean that object" in listener.printed() for listener in listeners))
+            assert all(listener.printed() for listener in listeners)
             for listener in listeners:
                 listener.end()
             for code in code_to(Check.CLIENT):
