@@ -24,7 +24,16 @@ from attentiond.memory.pointers import Pointers
 from attentiond.memory.reading import Reader
 from attentiond.messages.control import Ended, Restarted, Tick
 from attentiond.messages.intentions import AttentionalSet, Focus, Label
-from attentiond.messages.memories import EgocentricMap, Engagement, Person, Place, Presence, Thing, WorkingMemory
+from attentiond.messages.memories import (
+    EgocentricMap,
+    Engagement,
+    Person,
+    Place,
+    Presence,
+    Recollection,
+    Thing,
+    WorkingMemory,
+)
 from attentiond.messages.movements import Fixation
 from attentiond.messages.percepts import Motion, Percept, ProtoObject
 from attentiond.messages.sounds import OwnVoice, Sounds, Voice
@@ -55,6 +64,7 @@ class Memory:
         self._focus: Focus | None = None
         self._places: tuple[Place, ...] = ()
         self._mirror = Mirror()
+        self._held: WorkingMemory | None = None
 
     def step(self, message: object, now: float) -> Iterator[object]:
         match message:
@@ -62,6 +72,8 @@ class Memory:
                 self._activity.update(t, view, grid.cells_in(view), message.moving, self._bodies)
                 self._mirror.notice(message)
                 yield self._map(t)
+            case Percept(glimpse=True) if self._held and self._held.view is message.view:
+                yield self._recall(self._held, message.t)
             case Percept():
                 yield from self._remember(message)
             case Sounds():
@@ -92,6 +104,11 @@ class Memory:
         ids = count(first)  # one series, so that an id names one target whatever its kind
         self._people, self._pointers = People(ids), self._new_pointers(ids)
         self._talk = Conversation(self._config, first)
+
+    def _recall(self, held: WorkingMemory, t: float) -> Recollection:
+        people = tuple([self._people.carried_on(person, t, held.view) for person in held.people])
+        rest = held.pointers, held.things, held.places, held.regions, held.map, held.candidates, held.turn
+        return Recollection(t, held.view, people, *rest)
 
     def _remember(self, percept: Percept) -> Iterator[object]:
         t, view, regions = percept.t, percept.view, (*self._regions, *self._labelled.values())
@@ -151,7 +168,8 @@ class Memory:
             people.append(replace(person, attention=attention, speaking=self._talk.speaking(person, memory.t)))
         self._bodies = silhouettes(people)
         self._talk.see(memory.t, tuple(people))
-        yield replace(memory, people=tuple(people), candidates=self._candidates, turn=self._talk.turn)
+        self._held = replace(memory, people=tuple(people), candidates=self._candidates, turn=self._talk.turn)
+        yield self._held
 
     def _find_places(self, pointed: Sequence[Person | Thing]) -> tuple[Place, ...]:
         """The map's peaks, less those that a person or a pointer already stands for."""

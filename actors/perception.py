@@ -1,23 +1,30 @@
-"""Perception's vision lane: frames in; motion, people and proto-objects out."""
+"""Perception's vision lane: frames in; motion, people and proto-objects out.
+
+Every frame is watched for motion. All else is done together, on fifteen frames a second: code that has not run since
+the last frame has left the processor's caches, so a little of everything on each frame costs far more.
+"""
 
 import math
 from collections.abc import Iterator
 from itertools import compress, count
+from typing import TypeVar
 
+import cv2
 import numpy as np
 
 from attentiond.arrays import Array, frozen
 from attentiond.base import BaseHistory
 from attentiond.bodies.body import Body, Hand
 from attentiond.bodies.reader import BodyReader
+from attentiond.cadence import Cadence
 from attentiond.config import Config
 from attentiond.conversation.speaker import may_be_speaking
 from attentiond.devices import Frame, HeadPose
-from attentiond.faces.tracker import FaceTracker
+from attentiond.faces.tracker import PARTNER_HZ, FaceTracker
 from attentiond.geometry import Box, View, facing, rotation
 from attentiond.messages.control import Restarted
 from attentiond.messages.intentions import AttentionalSet
-from attentiond.messages.memories import Person, WorkingMemory
+from attentiond.messages.memories import Person, Thing, WorkingMemory
 from attentiond.messages.movements import Fixation, HeadHistory
 from attentiond.messages.percepts import Motion, Percept, PersonSighting, ProtoObject
 from attentiond.messages.sounds import Voice
@@ -33,12 +40,14 @@ from attentiond.seeing.saliency import proto_objects
 from attentiond.seeing.sightings import sight
 from attentiond.seeing.stirring import StirWatch
 
+T = TypeVar("T")
+
 UNSEEN_BODY = Body(None, None, (), None)
 UNSURE_S = 0.08
 """The head's motion this long before or after a capture may show in it, or in the frame before."""
 RINGS_S = 0.3
 RAISED_FOR_S = 1.3
-SALIENCY_PERIOD_S = 0.1
+SALIENCY_HZ = 10.0
 STILL_SALIENCY_PERIOD_S = 0.5
 SETTLES_S = 0.7
 """How long after the last change the scene counts as moving: long enough to forget a thing that has gone."""
@@ -61,10 +70,12 @@ class Perception:
         real = config.camera_turns and config.head.driver != "simulated"
         self._lag = LagFinder(reads_servos=config.head.driver != "bus") if real else None
         self._memory: WorkingMemory | None = None
+        self._pointers: tuple[Thing, ...] = ()
         self._voice: Voice | None = None
         self._target: int | None = None
         self._segmented: tuple[float, View] | None = None
-        self._segmentation_due = 0.0
+        self._close_look, self._saliency = Cadence(PARTNER_HZ), Cadence(SALIENCY_HZ)
+        self._posed: tuple[object, View] | None = None
         self._changed_t = 0.0
 
     def step(self, message: object, now: float) -> Iterator[object]:
@@ -80,7 +91,7 @@ class Perception:
             case AttentionalSet():
                 self._set, self._changed_t = message, now
             case WorkingMemory():
-                self._memory = message
+                self._memory, self._pointers = message, worth_following(message)
             case Voice():
                 self._voice = message
             case Fixation():
@@ -92,41 +103,49 @@ class Perception:
         t, retina = frame.t, Retina.of(frame.image)
         if self._lag and _speed_deg_s(self._base, t) <= 1.0:
             yield from filter(None, [self._lag.watch(t, retina.small, self._mounted(frame), self._head)])
-        view = self._view(frame)
-        moving = self._heeded(self._motion.detect(t, retina.small, view, self._turning_deg_s(t)), view)
+        view, turning_deg_s = self._view(frame), self._turning_deg_s(t)
+        moving = self._heeded(self._motion.detect(t, retina.small, view, turning_deg_s), view)
         # Reorienting must not wait for the networks.
         yield Motion(t, view, moving)
 
-        people = tuple(self._people(frame, view, retina, moving))
-        followed = self._covert.follow(t, retina, view, moving, worth_following(self._memory) if self._memory else ())
+        followed = self._covert.follow(t, retina, view, moving, self._pointers)
+        if not self._close_look.take(t):
+            yield Percept(t, view, (), followed, None, glimpse=not followed)
+            return
+        people = tuple(self._people(frame, view, retina, moving, resting=not turning_deg_s))
         yield Percept(t, view, people, followed, self._segment(t, retina, view, moving))
 
-    def _people(self, frame: Frame, view: View, retina: Retina, moving: Array | None) -> Iterator[PersonSighting]:
-        t, image = frame.t, frame.image
+    def _people(
+        self, frame: Frame, view: View, retina: Retina, moving: Array | None, resting: bool
+    ) -> Iterator[PersonSighting]:
+        t = frame.t
         watched = self._memory.find(self._set.partner or self._target) if self._memory else None
         partner = watched.track if isinstance(watched, Person) else None
         stirring = np.zeros(retina.small.shape[:2], np.float32) if moving is None else moving
         lips = may_be_speaking(t, self._voice, self._memory.people) if self._voice and self._memory else ()
-        faces = self._faces.update(t, image, view, stirring, partner, lips)
-        faces = list(compress(faces, self._outside_regions("faces", [tracked.face.box for tracked in faces], view)))
-        resting = not self._turning_deg_s(t)
+        faces = self._faces.update(t, retina.picture, view, stirring, partner, lips)
+        faces = self._outside_regions("faces", faces, [tracked.face.box for tracked in faces], view)
         if not resting:
             self._stir = StirWatch()
         chosen = self._body_plan.choose(t, view, faces, moving, partner)
         for tracked in faces:
-            body = self._bodies.read(image, view, tracked.face) or UNSEEN_BODY if tracked.track == chosen else None
-            if body is not None:
+            body = None
+            if tracked.track == chosen:
+                body = self._bodies.read(frame.image, view, tracked.face) or UNSEEN_BODY
                 self._raised_t, self._raised = t, [hand for hand in body.hands if hand.raised]
-            stirred = self._stir.stirred(t, image, view, tracked.track, tracked.face.box) if resting else None
+            stirred = self._stir.stirred(t, frame.image, view, tracked.track, tracked.face.box) if resting else None
             yield sight(tracked, retina, view, stirred, body)
 
     def _view(self, frame: Frame) -> View:
-        """The camera as it stood when the frame was captured, not as it stands now."""
-        view = self._mounted(frame)
+        """The camera as it stood when the frame was captured, not as it stands now. At rest it is the same object."""
+        head_deg = 0.0, 0.0
         if self._config.camera.mount == "head":
-            pose = self._head.at(frame.t - (self._lag.lag_s if self._lag else 0.0))
-            view = view.carried_by(facing(pose.pan_deg, pose.tilt_deg))
-        return view.on(self._base.at(frame.t))
+            head_deg = self._head.at(frame.t - (self._lag.lag_s if self._lag else 0.0)).angles_deg
+        base = self._base.at(frame.t)
+        pose = frame.image.shape, head_deg, base
+        if self._posed is None or self._posed[0] != pose:
+            self._posed = pose, self._mounted(frame).carried_by(facing(*head_deg)).on(base)
+        return self._posed[1]
 
     def _mounted(self, frame: Frame) -> View:
         camera = self._config.camera
@@ -149,28 +168,28 @@ class Perception:
         heeded[rows[hidden], columns[hidden]] = 0
         return frozen(heeded)
 
-    def _outside_regions(self, what: Ignorable, boxes: list[Box], view: View) -> Array:
+    def _outside_regions(self, what: Ignorable, found: list[T], boxes: list[Box], view: View) -> list[T]:
+        if not self._config.regions:
+            return found
         x, y = np.reshape([box.center for box in boxes], (-1, 2)).T
-        return ~ignored(self._config.regions, what, x, y, view)
+        return list(compress(found, ~ignored(self._config.regions, what, x, y, view)))
 
     def _segment(self, t: float, retina: Retina, view: View, moving: Array | None) -> tuple[ProtoObject, ...] | None:
         """The frame's proto-objects, if it is time for them and the frame is sharp enough."""
         last_t, last_view = self._segmented or (-math.inf, view)
-        if moving is None or moving.any() or view.turn_from(last_view) > 0.5:
+        if moving is None or cv2.hasNonZero(moving) or view.turn_from(last_view) > 0.5:
             self._changed_t = t
         overdue = t - last_t >= STILL_SALIENCY_PERIOD_S
-        due = t >= self._segmentation_due and t - self._changed_t < SETTLES_S and moving is not None
-        if not (due or overdue):
+        if not (overdue or (t - self._changed_t < SETTLES_S and moving is not None and self._saliency.take(t))):
             return None
         self._segmented = t, view
-        self._segmentation_due = max(self._segmentation_due, t - SALIENCY_PERIOD_S) + SALIENCY_PERIOD_S
         channels = feature_channels(retina.small)
         found = proto_objects(channels, moving, view, self._set)
         for hand in self._raised if t - self._raised_t < RAISED_FOR_S else ():
             held = held_patch(channels, view, hand)
             if held and not any(patch.box.iou(held.box) > 0.3 for patch in found):
                 found.append(held)
-        return tuple(compress(found, self._outside_regions("objects", [patch.box for patch in found], view)))
+        return tuple(self._outside_regions("objects", found, [patch.box for patch in found], view))
 
 
 def _speed_deg_s(carrier: HeadHistory | BaseHistory, t: float) -> float:

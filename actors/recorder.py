@@ -12,7 +12,7 @@ from attentiond.config import Config
 from attentiond.devices import Audio, Clock, Frame
 from attentiond.messages.control import Request
 from attentiond.messages.intentions import AttentionalSet
-from attentiond.messages.memories import WorkingMemory
+from attentiond.messages.memories import Recollection, WorkingMemory
 from attentiond.messages.movements import Gaze
 from attentiond.messages.percepts import Motion, Percept
 from attentiond.recordings.writer import Plan, RecordingWriter
@@ -41,7 +41,15 @@ class Recorder:
         self.path = self._writer.path
         self.dropped = 0
         wanted = {Gaze: config.head.driver != "none", Frame: plan.pictures, Motion: plan.pictures, Audio: plan.sound}
-        self._kinds = {WorkingMemory, Percept, AttentionalSet, BaseHistory, Request, *filter(wanted.get, wanted)}
+        self._kinds = {
+            WorkingMemory,
+            Recollection,
+            Percept,
+            AttentionalSet,
+            BaseHistory,
+            Request,
+            *filter(wanted.get, wanted),
+        }
         self._waiting: deque[tuple[float, object]] = deque()
         self._pictures_put = self._pictures_written = 0
         """Each is counted by one thread."""

@@ -5,6 +5,7 @@ import numpy as np
 from actors.offline import OfflineRunner
 from attentiond.config import Config
 from attentiond.devices import AUDIO_BLOCK, AUDIO_BLOCK_S, Audio, Frame
+from attentiond.faces import template
 from attentiond.hearing import pitch
 
 
@@ -13,6 +14,7 @@ def warm_up(config: Config) -> None:
     runner = OfflineRunner(Config(camera=config.camera, models=config.models, microphone=config.microphone), None, ())
     if config.microphone.in_use:
         _clap(runner, len(config.microphone.positions_m) or 1)
+    template.align(*np.zeros((2, 2, 2), np.uint8))  # no square passes for a face
     for step in range(6):
         image = np.full((120, 160, 3), 128, np.uint8)
         left = 60 + 3 * max(step - 3, 0)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ CONES_TO_OKLAB = np.array(
         (0.0259040371, 0.7827717662, -0.8086757660),
     )
 )
+_LINEAR, _TO_CONES, _TO_OKLAB = SRGB_TO_LINEAR.tolist(), LINEAR_TO_CONES.tolist(), CONES_TO_OKLAB.tolist()
 
 DARK = 0.3
 """Below this lightness a camera's chroma is mostly noise, so saturation stops growing."""
@@ -51,8 +53,9 @@ class Color(NamedTuple):
 
     @classmethod
     def from_rgb(cls, red: int, green: int, blue: int) -> Color:
-        cones = np.cbrt(LINEAR_TO_CONES @ SRGB_TO_LINEAR[[red, green, blue]])
-        return cls(*(CONES_TO_OKLAB @ cones).tolist())
+        r, g, b = _LINEAR[red], _LINEAR[green], _LINEAR[blue]
+        long, mid, short = [math.cbrt(x * r + y * g + z * b) for x, y, z in _TO_CONES]
+        return cls(*[x * long + y * mid + z * short for x, y, z in _TO_OKLAB])
 
     @classmethod
     def parse(cls, text: str) -> Color:
@@ -75,13 +78,7 @@ class Color(NamedTuple):
     @property
     def name(self) -> str:
         """The nearest basic colour."""
-        hue_deg, saturation = self.hue_deg, self.saturation
-        if saturation < GRAY_SATURATION:
-            return "black" if self.lightness < 0.33 else "gray" if self.lightness < 0.78 else "white"
-        return min(
-            (abs(wrap_deg(hue_deg - hue)) / 30 + abs(self.lightness - light) / 0.3 + abs(saturation - sat) / 0.25, name)
-            for name, light, hue, sat in _CHROMATIC
-        )[1]
+        return _name_of(self)
 
     def difference(self, other: Color) -> float:
         """How unlike two surfaces are. One surface, lit and shaded, stays under about 0.1."""
@@ -102,6 +99,17 @@ class Color(NamedTuple):
         """Whether somebody asked to find `wanted` would settle for this."""
         likeness = self.likeness(wanted)
         return likeness > 0.75 or (likeness > 0.05 and self.name == wanted.name)
+
+
+@lru_cache(maxsize=64)
+def _name_of(color: Color) -> str:
+    hue_deg, saturation = color.hue_deg, color.saturation
+    if saturation < GRAY_SATURATION:
+        return "black" if color.lightness < 0.33 else "gray" if color.lightness < 0.78 else "white"
+    return min(
+        (abs(wrap_deg(hue_deg - hue)) / 30 + abs(color.lightness - light) / 0.3 + abs(saturation - sat) / 0.25, name)
+        for name, light, hue, sat in _CHROMATIC
+    )[1]
 
 
 NAMED = {

@@ -8,13 +8,17 @@ Pixel coordinates are continuous: (0, 0) is the top-left corner of the top-left 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from attentiond.arrays import Array
 from attentiond.lens import Lens
+
+Xyz = tuple[float, float, float]
+"""For one vector at a time, plain numbers cost a fifth of what an array does."""
 
 TYPICAL_DISTANCE_M = 2.0
 """Stands in for an unknown range. It matters only for the parallax of a camera that sits off the head's axes."""
@@ -26,7 +30,8 @@ def wrap_deg(angle_deg: float) -> float:
 
 
 def clamp(value: float, low: float, high: float) -> float:
-    return max(low, min(high, value))
+    value = value if value < high else high
+    return value if value > low else low
 
 
 class Direction(NamedTuple):
@@ -36,14 +41,17 @@ class Direction(NamedTuple):
     elevation_deg: float
 
     @classmethod
-    def of(cls, vector: Array | tuple[float, float, float]) -> Direction:
+    def of(cls, vector: Array | Xyz) -> Direction:
         x, y, z = vector
         return cls(math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y))))
 
     def vector(self) -> Array:
+        return np.array(self.xyz())
+
+    def xyz(self) -> Xyz:
         azimuth, elevation = math.radians(self.azimuth_deg), math.radians(self.elevation_deg)
         level = math.cos(elevation)
-        return np.array((level * math.cos(azimuth), level * math.sin(azimuth), math.sin(elevation)))
+        return level * math.cos(azimuth), level * math.sin(azimuth), math.sin(elevation)
 
     def angle_to(self, other: Direction) -> float:
         """The great-circle angle in degrees, by the haversine formula."""
@@ -143,6 +151,13 @@ class View:
     """None for a pinhole."""
     base: BasePose = UNMOVED
     """Its turn is already in `rotation` and `position_m`."""
+    _rows: Sequence[Xyz] = field(init=False, repr=False)
+    _at_m: Xyz = field(init=False, repr=False)
+    _resized: dict[tuple[int, int], View] = field(init=False, repr=False, default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_rows", self.rotation.tolist())
+        object.__setattr__(self, "_at_m", self.position_m.tolist())
 
     @classmethod
     def ahead(cls, width: int, height: int, hfov_deg: float = 65.0) -> View:
@@ -163,8 +178,17 @@ class View:
         return self if base is UNMOVED else replace(self.carried_by(facing(base.yaw_deg, 0.0)), base=base)
 
     def resized(self, width: int, height: int) -> View:
-        focal_px = self.focal_px * width / self.width
-        return View(width, height, focal_px, self.rotation, self.position_m, self.lens, self.base)
+        """The same object each time, so that a camera at rest can be known by `is`."""
+        size = width, height
+        if size == (self.width, self.height):
+            return self
+        if size not in self._resized:
+            self._resized[size] = replace(self, width=width, height=height, focal_px=self.focal_px * width / self.width)
+        return self._resized[size]
+
+    @property
+    def off_origin(self) -> bool:
+        return any(self._at_m)
 
     @property
     def axis(self) -> Direction:
@@ -174,18 +198,13 @@ class View:
     def half_fov_deg(self) -> tuple[float, float]:
         """Across and down."""
         w, h = self.width, self.height
-        edges = self.rays(np.array((0, w, w / 2, w / 2)), np.array((h / 2, h / 2, 0, h))) @ self.rotation[:, 0]
-        left, right, top, bottom = np.degrees(np.arccos(edges)).tolist()
+        edges = (0, h / 2), (w, h / 2), (w / 2, 0), (w / 2, h)
+        left, right, top, bottom = [math.degrees(math.acos(self._own_ray(*edge)[0])) for edge in edges]
         return (left + right) / 2, (top + bottom) / 2
 
     def ray(self, x: float, y: float) -> Array:
         """The unit vector, in base axes, from the camera through a pixel."""
-        left, up = self.width / 2 - x, self.height / 2 - y
-        if self.lens:
-            ray: Array = self.rotation @ self.lens.rays(np.array(((-left / self.focal_px, -up / self.focal_px),)))[0]
-        else:
-            ray = self.rotation @ (self.focal_px, left, up) / math.hypot(self.focal_px, left, up)
-        return ray
+        return np.array(self._ray(x, y))
 
     def rays(self, x: Array, y: Array) -> Array:
         """`ray` for many pixels: one a row."""
@@ -199,8 +218,7 @@ class View:
 
     def locate(self, x: float, y: float, distance_m: float | None = None) -> Array:
         """The point in the base frame that a pixel shows, `distance_m` from the camera."""
-        point: Array = self.position_m + self.ray(x, y) * (distance_m or TYPICAL_DISTANCE_M)
-        return point
+        return np.array(self._locate(x, y, distance_m))
 
     def locate_all(self, x: Array, y: Array) -> Array:
         """`locate` for many pixels of unknown range: one point a row."""
@@ -208,11 +226,16 @@ class View:
         return points
 
     def direction_of(self, x: float, y: float, distance_m: float | None = None) -> Direction:
-        return Direction.of(self.locate(x, y, distance_m))
+        return Direction.of(self._locate(x, y, distance_m))
 
     def project(self, point_m: Array) -> tuple[float, float] | None:
         """The pixel, perhaps outside the picture, of a point in the base frame. None behind the camera."""
-        forward, left, up = ((point_m - self.position_m) @ self.rotation).tolist()
+        return self._project(point_m.tolist())
+
+    def _project(self, point_m: Xyz) -> tuple[float, float] | None:
+        (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = self._rows
+        x, y, z = point_m[0] - self._at_m[0], point_m[1] - self._at_m[1], point_m[2] - self._at_m[2]
+        forward, left, up = x * xx + y * yx + z * zx, x * xy + y * yy + z * zy, x * xz + y * yz + z * zz
         if self.lens:
             if math.degrees(math.atan2(math.hypot(left, up), forward)) > max(self.lens.holds_to_deg, 90.0):
                 return None
@@ -224,14 +247,11 @@ class View:
 
     def pixel_of(self, direction: Direction, distance_m: float | None = None) -> tuple[float, float] | None:
         """The inverse of `direction_of`."""
-        return self.project(self.point_in(direction, distance_m))
+        return self._project(self._point_in(direction, distance_m))
 
     def point_in(self, direction: Direction, distance_m: float | None = None) -> Array:
         """The point in a direction from the origin that is `distance_m` from the camera."""
-        unit, reach = direction.vector(), distance_m or TYPICAL_DISTANCE_M
-        along = float(unit @ self.position_m)
-        across_squared = float(self.position_m @ self.position_m) - along**2
-        return unit * (along + math.sqrt(max(reach**2 - across_squared, 0.0)))
+        return np.array(self._point_in(direction, distance_m))
 
     def apparent(self, point_m: Array) -> Direction:
         """The direction that a point would be given if its range were unknown, as that of every patch and thing is."""
@@ -275,6 +295,8 @@ class View:
 
     def turn_from(self, earlier: View) -> float:
         """How far, in degrees, the camera has turned since an earlier view."""
+        if self.rotation is earlier.rotation:
+            return 0.0
         cosine = (float(np.vdot(self.rotation, earlier.rotation)) - 1) / 2
         return math.degrees(math.acos(clamp(cosine, -1.0, 1.0)))
 
@@ -288,6 +310,30 @@ class View:
             self._intrinsics() @ self.rotation.T @ earlier.rotation @ np.linalg.inv(earlier._intrinsics())
         )
         return homography
+
+    def _own_ray(self, x: float, y: float) -> Xyz:
+        left, up = (self.width / 2 - x) / self.focal_px, (self.height / 2 - y) / self.focal_px
+        if self.lens:
+            forward, left, up = self.lens.rays(np.array(((-left, -up),)))[0].tolist()
+            return forward, left, up
+        length = math.hypot(1, left, up)
+        return 1 / length, left / length, up / length
+
+    def _ray(self, x: float, y: float) -> Xyz:
+        (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = self._rows
+        f, left, up = self._own_ray(x, y)
+        return xx * f + xy * left + xz * up, yx * f + yy * left + yz * up, zx * f + zy * left + zz * up
+
+    def _locate(self, x: float, y: float, distance_m: float | None) -> Xyz:
+        (x, y, z), (at_x, at_y, at_z), reach = self._ray(x, y), self._at_m, distance_m or TYPICAL_DISTANCE_M
+        return at_x + x * reach, at_y + y * reach, at_z + z * reach
+
+    def _point_in(self, direction: Direction, distance_m: float | None) -> Xyz:
+        (x, y, z), (at_x, at_y, at_z), reach = direction.xyz(), self._at_m, distance_m or TYPICAL_DISTANCE_M
+        along = x * at_x + y * at_y + z * at_z
+        across_squared = at_x * at_x + at_y * at_y + at_z * at_z - along * along
+        length = along + math.sqrt(max(reach * reach - across_squared, 0.0))
+        return x * length, y * length, z * length
 
     def _px_per_deg(self, x: float, y: float) -> tuple[float, float]:
         across, down = x - self.width / 2, y - self.height / 2

@@ -1,4 +1,4 @@
-"""Runs .tflite networks on LiteRT: editing their graphs in memory, and cutting their inputs out of a picture."""
+"""Runs .tflite networks on LiteRT, and edits their graphs in memory."""
 
 from __future__ import annotations
 
@@ -10,23 +10,19 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, TypeVar, cast
 
-import cv2
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
-from attentiond.arrays import Array, Image
+from attentiond.arrays import Array, Image, kernel
 from attentiond.models import ModelStore
 
 T = TypeVar("T")
 
 # Where a table's fields are listed in its flatbuffer, from TensorFlow Lite's schema.fbs.
 SUBGRAPH_INPUTS, SUBGRAPH_OUTPUTS, SUBGRAPH_OPERATORS, MODEL_SIGNATURES = 6, 8, 10, 18
-
-MAX_STRIDE_PX = 1.7
-"""Bilinear samples that lie much further apart than this skip pixels, and so alias."""
 
 _STDERR_LOCK = threading.Lock()
 
@@ -101,23 +97,47 @@ def _without_notices() -> Iterator[None]:
 class Network:
     """A model, loaded and warm. It runs on the caller's thread without the GIL, and callers take turns."""
 
-    def __init__(self, model: bytes) -> None:
-        self._lock = threading.Lock()
+    def __init__(self, model: bytes, black: float = 0.0) -> None:
+        """`black` is the level, up to white's 1, at which the model wants a black pixel."""
+        self._lock, self._black = threading.Lock(), black
         with _without_notices():
             self._interpreter = Interpreter(model_content=model, num_threads=1)
             self._interpreter.allocate_tensors()
         inputs = self._interpreter.get_input_details()
         self._inputs = [tensor["index"] for tensor in inputs]
         self._outputs = [tensor["index"] for tensor in self._interpreter.get_output_details()]
+        self.shape = tuple(inputs[0]["shape"][1:])
         self(*(np.zeros(tensor["shape"][1:], tensor["dtype"]) for tensor in inputs))
+        _to_rgb(np.zeros(3, np.uint8), black, np.zeros(3, np.float32))
 
     def __call__(self, *inputs: Array) -> list[Array]:
         """Neither the inputs nor the outputs have a batch axis."""
         with self._lock:
             for index, tensor in zip(self._inputs, inputs, strict=True):
                 self._interpreter.set_tensor(index, tensor[None])
-            self._interpreter.invoke()
-            return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+            return self._run()
+
+    def see(self, image: Image) -> list[Array]:
+        """Run on a picture. A model with nothing but convolutions takes one of any size."""
+        with self._lock:
+            if image.shape != self.shape:
+                self.shape = image.shape
+                self._interpreter.resize_tensor_input(self._inputs[0], (1, *image.shape))
+                self._interpreter.allocate_tensors()
+            _to_rgb(image.reshape(-1), self._black, self._interpreter.tensor(self._inputs[0])().reshape(-1))
+            return self._run()
+
+    def _run(self) -> list[Array]:
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+
+
+@kernel
+def _to_rgb(bgr: Array, black: float, rgb: Array) -> None:
+    gain, offset = np.float32((1 - black) / 255), np.float32(black)
+    for pixel in range(len(bgr) // 3):
+        for channel in range(3):
+            rgb[3 * pixel + channel] = np.float32(bgr[3 * pixel + 2 - channel]) * gain + offset
 
 
 def load(kind: Callable[[ModelStore], T], models: ModelStore) -> T:
@@ -132,71 +152,3 @@ def _built(kind: Callable[[ModelStore], object], models: ModelStore) -> object:
 
 def sigmoid(logit: float) -> float:
     return 0.5 + 0.5 * math.tanh(logit / 2)
-
-
-class Crop(NamedTuple):
-    """A square of a picture: its centre and side in pixels, and how far it is turned clockwise."""
-
-    x: float
-    y: float
-    side: float
-    roll_deg: float = 0.0
-    mirrored: bool = False
-
-    def matrix(self, size: int) -> Array:
-        """The 2x3 map to the picture's pixels from those of this crop, when it is sampled `size` pixels wide."""
-        stride, roll = self.side / size, math.radians(self.roll_deg)
-        cos, sin, flip, half = stride * math.cos(roll), stride * math.sin(roll), -1 if self.mirrored else 1, size / 2
-        return np.array(
-            (
-                (flip * cos, -sin, self.x - (flip * cos - sin) * half),
-                (flip * sin, cos, self.y - (flip * sin + cos) * half),
-            )
-        )
-
-    def to_picture(self, points: Array, size: int) -> Array:
-        """Where a network's points, with x and y on the last axis, lie in the picture."""
-        matrix = self.matrix(size)
-        placed: Array = points @ matrix[:, :2].T + matrix[:, 2]
-        return placed
-
-    def from_picture(self, points: Array, size: int) -> Array:
-        """The inverse of `to_picture`."""
-        matrix = self.matrix(size)
-        placed: Array = (points - matrix[:, 2]) @ matrix[:, :2] * (size / self.side) ** 2
-        return placed
-
-
-class Pyramid:
-    """A picture and its halvings, each made when a crop first needs it."""
-
-    def __init__(self, image: Image) -> None:
-        self.height, self.width = image.shape[:2]
-        self._levels = [np.ascontiguousarray(image)]
-
-    def sample(self, crop: Crop, size: int, border: int = cv2.BORDER_CONSTANT) -> Image:
-        """The crop as a picture `size` pixels wide. Beyond the picture's edge it is black, unless `border` differs."""
-        level = 0
-        while crop.side / size / 2**level > MAX_STRIDE_PX and min(self.height, self.width) >> level > 1:
-            level += 1
-        (xx, xy, x), (yx, yy, y) = (crop.matrix(size) / 2**level).tolist()
-        # OpenCV counts from the centre of the first pixel, and we from its corner.
-        matrix = np.array(((xx, xy, x + (xx + xy - 1) / 2), (yx, yy, y + (yx + yy - 1) / 2)))
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(self._level(level), matrix, (size, size), flags=flags, borderMode=border)
-
-    def tensor(self, crop: Crop, size: int, black: float = 0.0, border: int = cv2.BORDER_CONSTANT) -> Array:
-        """The crop as a network takes it: RGB float32, from `black` up to 1."""
-        tensor = cv2.cvtColor(self.sample(crop, size, border), cv2.COLOR_BGR2RGB).astype(np.float32)
-        tensor *= (1 - black) / 255
-        if black:
-            tensor += black
-        return tensor
-
-    def _level(self, level: int) -> Image:
-        while len(self._levels) <= level:
-            finer = self._levels[-1]
-            height, width = finer.shape[0] // 2, finer.shape[1] // 2
-            even = finer[: 2 * height, : 2 * width]
-            self._levels.append(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
-        return self._levels[level]

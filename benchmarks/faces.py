@@ -18,6 +18,7 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array, Image
+from attentiond.crops import Pyramid
 from attentiond.faces.face import Face
 from attentiond.faces.still import find_people
 from attentiond.faces.tracker import FaceTracker, TrackedFace
@@ -176,7 +177,7 @@ def track(frames: Iterable[tuple[float, Image]]) -> Run:
         motion, before = np.clip((change - MOTION_NOISE) / (MOTION_FULL - MOTION_NOISE), 0, 1), grey
         partner = min((number for number, seen_t in last_seen.items() if t - seen_t < 1), default=None)
         view, start = View.ahead(image.shape[1], image.shape[0]), time.process_time()
-        report = tracker.update(t, image, view, motion, partner)
+        report = tracker.update(t, Pyramid(image), view, motion, partner)
         run.cpu_ms.append(1000 * (time.process_time() - start))
         run.times.append(t)
         run.reports.append(report)

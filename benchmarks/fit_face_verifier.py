@@ -13,12 +13,12 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array
+from attentiond.crops import Crop, Pyramid
 from attentiond.faces.detector import Detection, Detector
 from attentiond.faces.still import candidates
 from attentiond.faces.verifier import WEIGHTS_FILE, features
 from attentiond.geometry import Box
 from attentiond.models import ModelStore
-from attentiond.networks import Crop, Pyramid
 from benchmarks.faces import crowd_heads, read_image
 from benchmarks.fit_studio import Pose, Studio
 

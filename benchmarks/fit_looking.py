@@ -15,13 +15,13 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array, Image
+from attentiond.crops import Crop, Pyramid
 from attentiond.faces import gaze, head_pose
 from attentiond.faces.detector import CloseUp, Detector
 from attentiond.faces.mesh import Mesh, Mesher
 from attentiond.faces.reader import MESH_FITS, MESH_SURE, crop_of
 from attentiond.geometry import Direction
 from attentiond.models import ModelStore
-from attentiond.networks import Crop, Pyramid
 from benchmarks.faces import FIRST_TEST_PERSON, read_image, read_rows
 from benchmarks.fit_studio import Pose, Studio
 

@@ -13,11 +13,11 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array, Image
+from attentiond.crops import Crop, Pyramid
 from attentiond.faces.face import Face
 from attentiond.faces.reader import FaceReader
 from attentiond.geometry import Direction, View, facing
 from attentiond.models import ModelStore
-from attentiond.networks import Crop, Pyramid
 from drivers.sim.people.appearance import Appearance
 from drivers.sim.people.figure import Figure
 from drivers.sim.people.posture import EYES_M, FACE_CENTER_M, Posture, Skeleton

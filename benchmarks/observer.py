@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from attentiond.cli.executor import ALL_CORES, Executor
+from attentiond.crops import Crop, Pyramid
 from attentiond.faces.gaze import MAX_HEAD_DEG, from_head
 from attentiond.faces.head_pose import Angles
 from attentiond.faces.reader import FaceReader
 from attentiond.models import ModelStore
-from attentiond.networks import Crop, Pyramid
 from attentiond.observing.evenly import PROFILE_DEG
 from benchmarks.daemon import write_video
 from benchmarks.faces import FIRST_TEST_PERSON, read_image, read_rows

@@ -8,9 +8,10 @@ import numpy as np
 
 from attentiond.arrays import Array
 from attentiond.bodies.arms import Arm
+from attentiond.crops import Crop, Pyramid
 from attentiond.geometry import View
 from attentiond.models import ModelStore
-from attentiond.networks import Crop, Network, Pyramid, cut, sigmoid
+from attentiond.networks import Network, cut, sigmoid
 from attentiond.ray import unit
 
 MODEL = "hand_landmark_lite.tflite"
@@ -44,7 +45,7 @@ class FingerReader:
         if not arm.wrist.seen:
             return None
         crop = _crop_of(arm, view)
-        landmarks, presence = self._network(picture.tensor(crop, INPUT_PX, border=cv2.BORDER_REPLICATE))
+        landmarks, presence = self._network.see(picture.sample(crop, INPUT_PX, cv2.BORDER_REPLICATE))
         pixels = crop.to_picture(landmarks.reshape(-1, 3)[:, :2], INPUT_PX)
         reaches_px = np.linalg.norm(pixels - pixels[WRIST], axis=1)
         curl = reaches_px[OTHER_TIPS].mean() / max(reaches_px[INDEX_TIP], 1.0)

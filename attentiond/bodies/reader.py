@@ -9,11 +9,12 @@ from attentiond.bodies.fingers import FingerReader
 from attentiond.bodies.hands import read_hand
 from attentiond.bodies.landmarks import LEFT, NOSE, RIGHT, Landmarker, Landmarks, crop_below
 from attentiond.bodies.pointing import MIN_PROMISE, promise, read_pointing
+from attentiond.crops import Pyramid
 from attentiond.faces.face import Face
 from attentiond.faces.reader import FACE_WIDTH_M
 from attentiond.geometry import View
 from attentiond.models import ModelStore
-from attentiond.networks import Pyramid, load
+from attentiond.networks import load
 
 MIN_PRESENCE = 0.5
 MAX_NOSE_OFFSET = 0.6

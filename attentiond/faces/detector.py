@@ -6,15 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from attentiond.arrays import Array
+from attentiond.crops import Crop, Pyramid
 from attentiond.geometry import Box
 from attentiond.models import ModelStore
-from attentiond.networks import Crop, Network, Pyramid, cut, rescale
+from attentiond.networks import Network, cut, rescale
 
 MODEL = "face_detection_full_range_sparse.tflite"
 GRID_TENSORS = (574, 560)
 """Each cell's box and keypoints, and its logit, before the model flattens them."""
 HIDDEN_TENSORS = (514, 455)
 """The decoder's coarser layers. They know a face from a hand or the back of a head better than the logit does."""
+BLACK = -1.0
 CELL_PX = 4
 SEARCH_PX = 192
 """The size it was trained at."""
@@ -67,18 +69,18 @@ def tiles(width: int, height: int, side: float, overlap: float) -> list[Crop]:
 class Detector:
     def __init__(self, models: ModelStore) -> None:
         model = models.load(MODEL)
-        self._search = Network(cut(model, GRID_TENSORS))
-        self._close_up = Network(rescale(cut(model, GRID_TENSORS + HIDDEN_TENSORS), CLOSE_UP_PX / SEARCH_PX))
+        self._search = Network(cut(model, GRID_TENSORS), BLACK)
+        self._close_up = Network(rescale(cut(model, GRID_TENSORS + HIDDEN_TENSORS), CLOSE_UP_PX / SEARCH_PX), BLACK)
 
     def search(self, picture: Pyramid, crop: Crop) -> list[Detection]:
         """Everything in a crop that may be a face, likeliest first. It sees faces from a twentieth of the crop up."""
-        shapes, logits = self._search(picture.tensor(crop, SEARCH_PX, black=-1.0))
+        shapes, logits = self._search.see(picture.sample(crop, SEARCH_PX))
         return decode(shapes, logits, crop)
 
     def close_up(self, picture: Pyramid, box: Box, roll_deg: float = 0.0, mirrored: bool = False) -> CloseUp | None:
         """The face at about this box, seen at the size that suits the network best."""
         crop = Crop(*box.center, box.w * CLOSE_UP_SIDES, roll_deg, mirrored)
-        shapes, logits, *hidden = self._close_up(picture.tensor(crop, CLOSE_UP_PX, black=-1.0))
+        shapes, logits, *hidden = self._close_up.see(picture.sample(crop, CLOSE_UP_PX))
         near = [
             found
             for found in decode(shapes, logits, crop)

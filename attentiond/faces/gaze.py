@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from attentiond.arrays import Array
+from attentiond.crops import Crop, Pyramid
 from attentiond.faces.head_pose import Angles
 from attentiond.faces.mesh import Eyes, Mesh
-from attentiond.geometry import clamp
-from attentiond.networks import Crop, Pyramid
+from attentiond.geometry import Box, clamp
 
 WEIGHTS_FILE = Path(__file__).with_name("gaze.json")
 MIN_FACE_PX = 26.0
@@ -25,7 +25,7 @@ MIN_OPENING = 0.19
 """The gap between the lids, in widths of the eye. Open eyes have 0.25 to 0.4, and shut ones under 0.18."""
 
 PATCH_PX = 16
-PATCH_ROWS = slice(3, 13)
+PATCH_PART = Box(0, 3, PATCH_PX, 10)
 PATCH_EYES = 1.4
 """The width of a patch, in widths of the eye."""
 DARK_LEVEL = 8.0
@@ -96,7 +96,7 @@ def eye_features(picture: Pyramid, mesh: Mesh, eyes: Eyes) -> EyeFeatures:
 
 def _patch(picture: Pyramid, crop: Crop) -> Array:
     """An eye's pattern of light and dark, whatever the skin and the lighting. The white shows best in blue."""
-    pattern: Array = np.log(picture.sample(crop, PATCH_PX)[PATCH_ROWS, :, 0].ravel() + DARK_LEVEL)
+    pattern: Array = np.log(picture.sample(crop, PATCH_PX, part=PATCH_PART)[..., 0].ravel() + DARK_LEVEL)
     pattern -= pattern.sum() / pattern.size
     return pattern / (math.sqrt(pattern @ pattern / pattern.size) + LEAST_CONTRAST)
 

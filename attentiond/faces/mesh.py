@@ -11,9 +11,10 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array
+from attentiond.crops import Crop, Pyramid
 from attentiond.geometry import Box
 from attentiond.models import ModelStore
-from attentiond.networks import Crop, Network, Pyramid, cut
+from attentiond.networks import Network, cut
 
 MODEL = "face_landmark_with_attention.tflite"
 FACE_TENSORS = (186, 35, 710)
@@ -117,7 +118,7 @@ class Mesher:
         self._eyes = Network(cut(model, EYE_TENSORS, EYE_INPUT_TENSORS))
 
     def fit(self, picture: Pyramid, crop: Crop) -> Mesh:
-        flat, features, logit = self._face(picture.tensor(crop, MESH_PX, border=cv2.BORDER_REPLICATE))
+        flat, features, logit = self._face.see(picture.sample(crop, MESH_PX, cv2.BORDER_REPLICATE))
         placement = np.diag((0, 0, crop.side / MESH_PX))
         placement[:2, :2] = (matrix := crop.matrix(MESH_PX))[:, :2]
         points = flat.reshape(-1, 3) @ placement.T + (*matrix[:, 2], 0)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Self
 
+from attentiond.crops import Crop, Pyramid
 from attentiond.faces import gaze
 from attentiond.faces.detector import CloseUp, Detection, Detector
 from attentiond.faces.face import Face
@@ -12,7 +13,7 @@ from attentiond.faces.mesh import MARGIN, Mesh, Mesher
 from attentiond.faces.verifier import Verifier
 from attentiond.geometry import Box
 from attentiond.models import ModelStore
-from attentiond.networks import Crop, Pyramid, load, sigmoid
+from attentiond.networks import load, sigmoid
 
 # What each network costs on one core of an x86 server. Work is budgeted by these, never by a clock.
 SEARCH_MS, CLOSE_UP_MS, MESH_MS, EYES_MS = 4.0, 1.2, 1.7, 0.6

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array
+from attentiond.crops import Crop
 from attentiond.faces.detector import tiles
 from attentiond.geometry import Box, View
-from attentiond.networks import Crop
 
 WHOLE_FRAME_PERIOD_S = 0.5
 TILE_SHARE = 0.57
@@ -49,7 +49,7 @@ class SearchPlan:
         if earlier is None or (earlier.width, earlier.height) != (view.width, view.height):
             crops = tiles(view.width, view.height, TILE_SHARE * max(view.width, view.height), TILE_OVERLAP)
             self._tiles = [(crop, _cells(Box.around(crop.x, crop.y, crop.side, crop.side), view)) for crop in crops]
-        if earlier is not None and not np.array_equal(earlier.rotation, view.rotation):
+        if earlier and earlier is not view and not np.array_equal(earlier.rotation, view.rotation):
             warp = np.linalg.inv(_from_cells(view)) @ view.homography_from(earlier) @ _from_cells(earlier)
             self._interest = cv2.warpPerspective(self._interest, warp, GRID, borderValue=UNSEEN)
 

@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Image
+from attentiond.crops import Crop, Pyramid
 from attentiond.errors import AttentiondError
 from attentiond.faces.detector import Detection, same_face, tiles
 from attentiond.faces.face import Face
 from attentiond.faces.reader import FaceReader
 from attentiond.models import ModelStore
-from attentiond.networks import Crop, Pyramid
 
 FINEST_TILE_PX = 160
 """The detector sees frontal faces of 10 px in a tile of this size, and profiles of 15."""

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from attentiond.arrays import Array
+from attentiond.crops import Pyramid
 from attentiond.faces.reader import Sighting
 from attentiond.faces.template import Template
 from attentiond.geometry import Box, View
-from attentiond.networks import Pyramid
 
 VELOCITY_TIME_CONSTANT_S = 0.08
 COAST_S = 0.35

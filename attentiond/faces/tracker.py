@@ -6,7 +6,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from attentiond.arrays import Array, Image
+from attentiond.arrays import Array
+from attentiond.crops import Crop, Pyramid
 from attentiond.faces.detector import Detection, same_face
 from attentiond.faces.face import Face
 from attentiond.faces.reader import ACCEPTED, CONFIRM_MS, FOLLOW_MS, SEARCH_MS, FaceReader, Sighting
@@ -14,7 +15,6 @@ from attentiond.faces.search import SearchPlan
 from attentiond.faces.track import Track, blur, carry
 from attentiond.geometry import Box, View, clamp
 from attentiond.models import ModelStore
-from attentiond.networks import Crop, Pyramid
 
 PARTNER_HZ = 15.0
 MIN_HZ = 4.0
@@ -89,14 +89,13 @@ class FaceTracker:
         return self._reader.spent_ms
 
     def update(
-        self, t: float, image: Image, view: View, motion: Array, partner: int | None, lips: Collection[int] = ()
+        self, t: float, picture: Pyramid, view: View, motion: Array, partner: int | None, lips: Collection[int] = ()
     ) -> list[TrackedFace]:
         """The faces that were measured on this frame, which need not be all that are being followed.
 
         `view` is the camera's pose at capture, `motion` a small map of what moved (0 to 1) with the camera's own
         motion removed, `partner` the track that the robot attends to, and `lips` those whose lips must be read.
         """
-        picture = Pyramid(image)
         view = view.resized(picture.width, picture.height)
         before_t, view_before = self._before or (t, view)
         frame, self._before = Frame(t, max(t - before_t, 0.0), picture, view, view_before), (t, view)

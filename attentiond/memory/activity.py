@@ -2,7 +2,6 @@
 
 import math
 
-import cv2
 import numpy as np
 
 from attentiond.arrays import Array, frozen, kernel
@@ -26,6 +25,10 @@ HABITUATION_S = 20.0
 NATS_PER_PIXEL = 1.5
 NOISE_PIXELS = 2.0
 """Moving pixels in a cell that are evidence neither way."""
+GONE, FOR_EVER_S = 1e-6, 100.0
+"""A fainter trace is dropped, as every trace is after this long: the processor is slow with tiny numbers."""
+RECENT, JUST_GLIMPSED, USUAL = range(3)
+NOBODY = frozen(np.zeros(grid.SHAPE, bool))
 
 
 class ActivityFilter:
@@ -34,36 +37,54 @@ class ActivityFilter:
     def __init__(self) -> None:
         self.expected = frozen(np.full(grid.SHAPE, UNKNOWN, np.float32))
         self.motion = frozen(np.zeros(grid.SHAPE, np.float32))
-        self._recent = np.zeros(grid.SHAPE, np.float32)
-        self._glimpsed = np.zeros(grid.SHAPE, np.float32)
-        self._usual = np.full(grid.SHAPE, QUIET, np.float32)
+        self._traces = np.zeros((3, *grid.SHAPE), np.float32)
+        self._traces[USUAL] = QUIET
         self._t = -math.inf
 
-    def update(self, t: float, view: View, cells: Array, moving: Array | None, bodies: Array | bool = False) -> None:
+    def update(self, t: float, view: View, cells: Array, moving: Array | None, bodies: Array = NOBODY) -> None:
         """`bodies` marks the cells whose motion is somebody swaying or talking, and so will not get far."""
-        dt, self._t = t - self._t, t
+        dt, self._t = min(t - self._t, FOR_EVER_S), t
         motion = np.zeros(grid.SHAPE, np.float32)
-        expected = np.full(grid.SHAPE, UNKNOWN, np.float32)
-        seen = cells[:, 0].astype(np.intp), cells[:, 1].astype(np.intp)
-        self._recent *= math.exp(-dt / CALMS_S)
-        self._glimpsed *= math.exp(-dt / GLIMPSE_S)
-        if moving is None:
-            expected[seen] = self.expected[seen]
-        else:
+        if moving is not None:
             cell_px = math.radians(grid.CELL_DEG) * view.focal_px * moving.shape[1] / view.width
             _infer(motion, self.expected, cells, moving, cell_px)
-            # A faint first sign is not yet expected to go on, or the frame that confirms it could surprise nobody.
-            sure = ((motion > SURE) | (np.minimum(motion, self.motion) > 0.5)).astype(np.float32)
-            loose = np.where(bodies, np.float32(0), sure)
-            ring = cv2.copyMakeBorder(loose, 0, 0, SPREAD_CELLS, SPREAD_CELLS, cv2.BORDER_WRAP)
-            spread = cv2.dilate(ring, np.ones((2 * SPREAD_CELLS + 1,) * 2, np.uint8))
-            around = np.maximum(sure, spread[:, SPREAD_CELLS:-SPREAD_CELLS])
-            self._recent = np.maximum(self._recent, GOES_ON * around)
-            self._glimpsed[self.expected == UNKNOWN] = GLIMPSED
-            learns = -math.expm1(-min(dt, 1) / HABITUATION_S)
-            self._usual[seen] += learns * (np.maximum(GOES_ON * around[seen], QUIET) - self._usual[seen])
-            expected[seen] = np.maximum(np.maximum(self._usual, self._recent), self._glimpsed)[seen]
+        before = self.motion, self.expected
+        expected = _predict(self._traces, cells, motion, *before, bodies, float(dt), moving is not None)
         self.motion, self.expected = frozen(motion), frozen(expected)
+
+
+@kernel
+def _predict(
+    traces: Array, cells: Array, motion: Array, moved: Array, expected: Array, bodies: Array, dt: float, told: bool
+) -> Array:
+    """What each cell is expected to do in the next frame. `moved` and `expected` are of the frame before."""
+    recent, glimpsed, usual = traces[RECENT], traces[JUST_GLIMPSED], traces[USUAL]
+    rows, columns = motion.shape
+    around = np.zeros((rows, columns), np.bool_)
+    for i in range(len(cells)):
+        row, column = int(cells[i, 0]), int(cells[i, 1])
+        # A faint first sign is not yet expected to go on, or the frame that confirms it could surprise nobody.
+        if motion[row, column] > SURE or min(motion[row, column], moved[row, column]) > 0.5:
+            spread = 0 if bodies[row, column] else SPREAD_CELLS
+            for v in range(max(row - spread, 0), min(row + spread + 1, rows)):
+                for u in range(column - spread, column + spread + 1):
+                    around[v, u - columns if u >= columns else u] = True
+    calms, fades = np.float32(math.exp(-dt / CALMS_S)), np.float32(math.exp(-dt / GLIMPSE_S))
+    for row in range(rows):
+        for column in range(columns):
+            calmed, faded = recent[row, column] * calms, glimpsed[row, column] * fades
+            recent[row, column] = GOES_ON if around[row, column] else calmed if calmed > GONE else 0
+            unknown = told and expected[row, column] == np.float32(UNKNOWN)
+            glimpsed[row, column] = GLIMPSED if unknown else faded if faded > GONE else 0
+    coming, learns = np.full((rows, columns), UNKNOWN, np.float32), -math.expm1(-min(dt, 1.0) / HABITUATION_S)
+    for i in range(len(cells)):
+        row, column = int(cells[i, 0]), int(cells[i, 1])
+        if told:
+            usual[row, column] += learns * ((GOES_ON if around[row, column] else QUIET) - usual[row, column])
+            coming[row, column] = max(usual[row, column], recent[row, column], glimpsed[row, column])
+        else:
+            coming[row, column] = expected[row, column]
+    return coming
 
 
 @kernel
@@ -73,10 +94,13 @@ def _infer(motion: Array, expected: Array, cells: Array, moving: Array, cell_px:
     reach = 0.7 * cell_px
     for i in range(len(cells)):
         row, column, x, y = int(cells[i, 0]), int(cells[i, 1]), cells[i, 2] * width, cells[i, 3] * height
-        pixels = moving[max(int(y - reach), 0) : int(y + reach) + 1, max(int(x - reach), 0) : int(x + reach) + 1].sum()
+        pixels = np.float32(0)
+        for v in range(max(int(y - reach), 0), min(int(y + reach) + 1, height)):
+            for u in range(max(int(x - reach), 0), min(int(x + reach) + 1, width)):
+                pixels += moving[np.uintp(v), np.uintp(u)]
         odds = (
             expected[row, column]
             / (1 - expected[row, column])
-            * math.exp(min(NATS_PER_PIXEL * (pixels - NOISE_PIXELS), 12.0))
+            * math.exp(min(NATS_PER_PIXEL * (float(pixels) - NOISE_PIXELS), 12.0))
         )
         motion[row, column] = odds / (1 + odds)

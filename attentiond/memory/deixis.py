@@ -88,7 +88,7 @@ class Candidates:
         units = np.reshape([candidate.referent.direction.vector() for candidate in candidates], (-1, 1, 3))
         saliency, ranges_m, sigmas = np.reshape([candidate[1:] for candidate in candidates], (-1, 3)).T[..., None]
         self.points_m = units * RANGES_M[:, None]
-        if (view := memory.view).position_m.any():  # a thing lies along the camera's ray, and not the origin's
+        if (view := memory.view).off_origin:  # a thing lies along the camera's ray, and not the origin's
             for points_m, one in zip(self.points_m, candidates, strict=True):
                 if one.referent.kind == "object":
                     ray = unit(view.point_in(one.referent.direction) - view.position_m)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from attentiond.arrays import Array
+from attentiond.arrays import Array, frozen
 from attentiond.color import Color
 from attentiond.geometry import Direction, wrap_deg
 from attentiond.memory import grid
@@ -59,7 +59,7 @@ def silhouettes(people: Iterable[Person]) -> Array:
     for person in people:
         if not person.attention.gesturing:
             covered[cells(person, HALF_SHOULDERS_M, -HEAD_RADIUS_M, TO_THE_FLOOR_M)] = True
-    return covered
+    return frozen(covered)
 
 
 def moves_arms(person: Person, motion: Array) -> bool:

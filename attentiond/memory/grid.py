@@ -1,6 +1,7 @@
 """The cells of the log-spherical map: even in azimuth and elevation, logarithmic in range."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -60,6 +61,7 @@ def centroid(layer: Array, near: Direction, radius_deg: float) -> tuple[Directio
     return (Direction.of(weights.ravel() @ UNIT_VECTORS.reshape(-1, 3)) if mass else near), mass
 
 
+@lru_cache(maxsize=1)
 def cells_in(view: View) -> Array:
     """The cells that a view shows, one a row: row, column, and the pixel's x and y as shares of the picture."""
     origin = view.position_m / TYPICAL_DISTANCE_M
@@ -69,9 +71,9 @@ def cells_in(view: View) -> Array:
         (near,) = np.nonzero(rays[:, 0] > corners.min() - math.hypot(*origin))
         shares = 0.5 + view.lens.places(rays[near]) * view.focal_px / (view.width, view.height)
         cells = np.column_stack((*np.divmod(near, SHAPE[1]), shares)).astype(np.float32)
-        shown: Array = cells[((shares >= 0) & (shares < 1)).all(1)]
-        return shown
-    return _project(UNIT_VECTORS, view.rotation, origin, view.focal_px / view.width, view.focal_px / view.height)
+        return frozen(cells[((shares >= 0) & (shares < 1)).all(1)])
+    focal_x, focal_y = view.focal_px / view.width, view.focal_px / view.height
+    return frozen(_project(UNIT_VECTORS, view.rotation, origin, focal_x, focal_y))
 
 
 @kernel

@@ -43,7 +43,7 @@ class _Trace:
     def overlap(self, target: int | None, direction: Direction) -> float:
         if target is not None and target == self.focus.target:
             return 1.0
-        if self.focus.kind is Kind.PERSON:
+        if self.focus.kind is Kind.PERSON or abs(direction[1] - self.focus.direction[1]) > 4 * SPREAD_DEG:
             return 0.0
         return math.exp(-0.5 * (direction.angle_to(self.focus.direction) / SPREAD_DEG) ** 2)
 
@@ -70,7 +70,11 @@ class Inhibition:
         return next((1 - trace.loss for trace in self._traces if trace.focus.target == target), 1.0)
 
     def novelty_at(self, direction: Direction, target: int | None = None) -> float:
-        return 1 - max((trace.loss * trace.overlap(target, direction) for trace in self._traces), default=0.0)
+        most = 0.0
+        for trace in self._traces:
+            if overlap := trace.overlap(target, direction):
+                most = max(most, trace.loss * overlap)
+        return 1 - most
 
     def _advance(self, t: float) -> None:
         dt, self._t = max(t - self._t, 0.0), t

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from attentiond.arrays import Array
 from attentiond.color import Color
@@ -138,6 +138,12 @@ class People:
                 )
         return tuple(people)
 
+    def carried_on(self, person: Person, t: float, view: View) -> Person:
+        """Somebody known, with their box where their course has taken it."""
+        if not person.course.speed_deg_s:
+            return person
+        return replace(person, box=next(_box(record, t, view) for record in self._records if record.id == person.id))
+
     def _associate(
         self, t: float, view: View, sightings: Sequence[PersonSighting]
     ) -> list[tuple[_Record, PersonSighting]]:
@@ -219,7 +225,7 @@ def _box(record: _Record, t: float, view: View) -> Box | None:
 
 
 def _apparent(record: _Record, view: View) -> Direction | None:
-    if not (record.distance_m and view.position_m.any()):
+    if not (record.distance_m and view.off_origin):
         return None
     return view.apparent(record.filter.course.direction.vector() * record.distance_m)
 

@@ -180,8 +180,16 @@ class WorkingMemory:
     turn: Turn | None = None
 
     def find(self, target: int | None) -> Person | Thing | None:
-        known: tuple[Person | Thing, ...] = self.people + self.things
-        return next((one for one in known if one.id == target), None)
+        known: tuple[Person | Thing, ...] = () if target is None else self.people + self.things
+        for one in known:
+            if one.id == target:
+                return one
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Recollection(WorkingMemory):
+    """The same again, after a glimpse from a camera at rest. Clients hear of every frame, and no actor need."""
 
 
 @dataclass(frozen=True, slots=True)

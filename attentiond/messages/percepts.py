@@ -76,3 +76,5 @@ class Percept:
     """Each deictic pointer that is moving, by id, and where its thing now is."""
     proto_objects: tuple[ProtoObject, ...] | None
     """Most salient first. None for a frame that was not segmented."""
+    glimpse: bool = False
+    """Whether the frame was only watched for motion, so that it says nothing of people or things."""

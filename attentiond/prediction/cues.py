@@ -12,9 +12,10 @@ import numpy as np
 
 from attentiond.arrays import Array, Image
 from attentiond.bodies import landmarks
+from attentiond.crops import Crop
 from attentiond.faces import detector
 from attentiond.models import ModelStore
-from attentiond.networks import Crop, Network, cut, rescale, sigmoid
+from attentiond.networks import Network, cut, rescale, sigmoid
 from attentiond.prediction.manipulation import Head, face_and_gaze_maps
 from attentiond.seeing.channels import feature_channels
 

@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 
 from attentiond.arrays import Array
+from attentiond.cadence import Cadence
 from attentiond.faces.tracker import TrackedFace
 from attentiond.geometry import Box, View
 
-PARTNER_PERIOD_S = 0.195
+PARTNER_HZ = 5.0
 OTHERS_PERIOD_S = 0.5
 """Shared by everybody else who faces the robot, in turns."""
 STILL_PERIOD_S = 1.2
@@ -23,6 +24,7 @@ class BodyPlan:
         self._read_t: dict[int, float] = {}
         self._moved_t: dict[int, float] = {}
         self._other_t = -math.inf
+        self._cadence = Cadence(PARTNER_HZ)
 
     def choose(
         self, t: float, view: View, faces: Sequence[TrackedFace], moving: Array | None, partner: int | None
@@ -41,7 +43,7 @@ class BodyPlan:
                 self._moved_t[track] = t
             waited_s = t - self._read_t.get(track, -math.inf)
             if track == partner:
-                if waited_s >= (PARTNER_PERIOD_S if track in self._moved_t else STILL_PERIOD_S):
+                if self._cadence.take(t) if track in self._moved_t else waited_s >= STILL_PERIOD_S:
                     due.append((math.inf, track))
             elif (
                 track in self._moved_t

@@ -33,17 +33,19 @@ class CovertTracking:
         """The id and box of each pointer's thing that moves and was found."""
         medium = view.resized(retina.medium.shape[1], retina.medium.shape[0])
         before, self._before = self._before, (t, retina.medium, medium)
-        if moving is None or before is None:
+        if moving is None or before is None or not pointers:
             return ()
         trackers, self._trackers = self._trackers, {}
         for thing in pointers:
             expected = medium.box_of(thing.course.at(t), thing.size_deg)
-            if expected is None or not _stirred(moving, expected.scaled(0.5)):
+            if expected is None or not _stirred(moving, expected.scaled(moving.shape[1] / medium.width)):
                 continue
             tracker = trackers.get(thing.id) or _start(thing, *before)
             if tracker and tracker.update(retina.medium, expected.center):
                 self._trackers[thing.id] = tracker
-        return tuple((target, tracker.box.scaled(retina.scale / 2)) for target, tracker in self._trackers.items())
+        return tuple(
+            (target, tracker.box.scaled(1 / retina.medium_share)) for target, tracker in self._trackers.items()
+        )
 
 
 def _start(thing: Thing, t: float, image: Image, view: View) -> CorrelationTracker | None:

@@ -31,6 +31,8 @@ MAX_DOUBT_DEG = 2.5
 WARP_STEP_PX = 6
 """A turn shifts a lens's picture so smoothly that it is worked out only this often."""
 MAX_GAP_S = 1.0
+PARTS, STIRRED_PART = 4, 0.002
+"""The picture is cut into so many parts each way, and one has changed if its mean motion is above this."""
 SHAKEN_SHARE = 0.6
 """When there is change in this share of the picture's parts, check whether the whole camera moved unannounced."""
 CUT_SHARE = 0.5
@@ -55,29 +57,25 @@ class MotionDetector:
             return None
         then, earlier, earlier_view = before
         turn_deg = view.turn_from(earlier_view)
-        parallax_deg = _parallax_deg(view, earlier_view)
+        parallax_deg = 0.0 if view is earlier_view else _parallax_deg(view, earlier_view)
         doubt_deg = max(turning_deg_s * POSE_DOUBT_S, turn_deg * TURN_ERROR) + parallax_deg
         if turn_deg / (t - then) > SUPPRESSION_DEG_S or parallax_deg > MAX_PARALLAX_DEG or doubt_deg > MAX_DOUBT_DEG:
             return None
         doubt_px = math.radians(doubt_deg) * view.focal_px
-        moving = _compare(image, _turned(earlier, earlier_view, image, view) if turn_deg > 1e-3 else earlier, doubt_px)
-        if _is_everywhere(moving):
+        turned = _turned(earlier, earlier_view, image, view) if turn_deg > 1e-3 else earlier
+        moving, parts = _compare(image, turned, doubt_px)
+        if parts > SHAKEN_SHARE * PARTS**2:
             (x, y), _ = shift_between(earlier, image)
             shake = np.array(((1, 0, x), (0, 1, y), (0, 0, 1)))
-            steadied = _compare(image, _warped(earlier, shake, image), TURN_ERROR * math.hypot(x, y))
+            steadied, _ = _compare(image, _warped(earlier, shake, image), TURN_ERROR * math.hypot(x, y))
             # A shift that fits one large mover, and not the room, makes the room seem to move.
             if _share(steadied) < _share(moving) / 2 and _share(steadied * (moving == 0)) < _share(moving) / 10:
                 moving = np.minimum(moving, steadied)
-        return None if _share(moving) > CUT_SHARE else frozen(moving)
+        return None if parts >= CUT_SHARE * PARTS**2 and _share(moving) > CUT_SHARE else frozen(moving)
 
 
 def _share(moving: Array) -> float:
     return cv2.countNonZero(moving) / int(moving.size)
-
-
-def _is_everywhere(moving: Array) -> bool:
-    parts = cv2.resize(moving, (4, 4), interpolation=cv2.INTER_AREA)
-    return bool((parts > 0.002).mean() > SHAKEN_SHARE)
 
 
 def shift_between(earlier: Image, image: Image) -> tuple[tuple[float, float], float]:
@@ -121,7 +119,8 @@ def _warped(earlier: Image, homography: Array, image: Image) -> Image:
     return cv2.warpPerspective(earlier, homography, image.shape[1::-1], image.copy(), borderMode=cv2.BORDER_TRANSPARENT)
 
 
-def _compare(image: Image, earlier: Image, doubt_px: float) -> Array:
+def _compare(image: Image, earlier: Image, doubt_px: float) -> tuple[Array, int]:
+    """The map, and how many of the picture's parts have changed."""
     slip_px = JITTER_PX
     if doubt_px > STILL_PX:
         # Fine stripes flicker as they cross the sensor's pixels, and one frame may be more blurred than the other.
@@ -147,21 +146,32 @@ def _exposure_change(image: Image, earlier: Image) -> tuple[float, float]:
 
 
 @kernel
-def _changes(image: Image, earlier: Image, difference: Image, threshold: float, slip_px: float) -> Array:
+def _changes(image: Image, earlier: Image, difference: Image, threshold: float, slip_px: float) -> tuple[Array, int]:
     """A change counts where it is more than the edges of both frames would make by slipping `slip_px`."""
     height, width = image.shape[:2]
-    moving = np.zeros((height, width), np.float32)
+    moving, parts = np.zeros((height, width), np.float32), np.zeros((PARTS, PARTS))
     reach = int(slip_px) + 1
     for y in range(reach + 1, height - reach - 1):
+        if _most(difference[y].ravel()) <= threshold:
+            continue
         for x in range(reach + 1, width - reach - 1):
-            if max(difference[y, x, 0], difference[y, x, 1], difference[y, x, 2]) <= threshold:
-                continue
             excess = 0.0
             for c in range(3):
-                edge = min(_spread(image, x, y, c, reach), _spread(earlier, x, y, c, reach))
-                excess = max(excess, difference[y, x, c] - threshold - edge * slip_px / reach)
-            moving[y, x] = min(1.0, excess / threshold)
-    return moving
+                if excess < min(difference[y, x, c] - threshold, threshold):
+                    edge = min(_spread(image, x, y, c, reach), _spread(earlier, x, y, c, reach))
+                    excess = max(excess, difference[y, x, c] - threshold - edge * slip_px / reach)
+            if excess > 0:
+                moving[y, x] = min(1.0, excess / threshold)
+                parts[y * PARTS // height, x * PARTS // width] += moving[y, x]
+    return moving, int((parts > STIRRED_PART * moving.size / parts.size).sum())
+
+
+@kernel
+def _most(levels: Array) -> int:
+    most = np.uint8(0)
+    for i in range(len(levels)):
+        most = max(most, levels[i])
+    return int(most)
 
 
 @kernel

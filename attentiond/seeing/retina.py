@@ -7,6 +7,7 @@ from typing import Self
 import cv2
 
 from attentiond.arrays import Image
+from attentiond.crops import Pyramid
 
 SMALL_PIXELS = 192 * 144
 """At 65°, a 10 cm object 4 m away is still four pixels wide."""
@@ -15,17 +16,25 @@ MIN_SIDE_PX = 8
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Retina:
+    picture: Pyramid
+    """For the networks."""
     medium: Image
-    """For tracking."""
+    """For tracking: up to twice `small` each way."""
     small: Image
-    """Half of `medium` each way: for motion, segmentation and saliency."""
-    scale: float
-    """Source pixels to one small pixel."""
+    """For motion, segmentation and saliency."""
 
     @classmethod
     def of(cls, image: Image) -> Self:
-        height, width = image.shape[:2]
-        shrink = math.sqrt(width * height / SMALL_PIXELS)
-        size = max(round(width / shrink), MIN_SIDE_PX), max(round(height / shrink), MIN_SIDE_PX)
-        medium = cv2.resize(image, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_LINEAR)
-        return cls(medium, cv2.resize(medium, size, interpolation=cv2.INTER_AREA), width / size[0])
+        picture = Pyramid(image)
+        shrink = math.sqrt(picture.width * picture.height / SMALL_PIXELS)
+        size = max(round(picture.width / shrink), MIN_SIDE_PX), max(round(picture.height / shrink), MIN_SIDE_PX)
+        if 1 <= shrink < 4 and min(image.shape[:2]) >= 2 * MIN_SIDE_PX:
+            medium = picture.level(1) if shrink >= 2 else image.copy()  # kernels are compiled for writable arrays
+        else:  # sampling reads only a part of a large picture, where halving would read it all
+            medium = cv2.resize(image, (2 * size[0], 2 * size[1]))
+        return cls(picture, medium, cv2.resize(medium, size))
+
+    @property
+    def medium_share(self) -> float:
+        """Of the source's width."""
+        return float(self.medium.shape[1] / self.picture.width)

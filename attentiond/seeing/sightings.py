@@ -24,5 +24,5 @@ def sight(tracked: TrackedFace, retina: Retina, view: View, stirred: bool | None
 
 
 def _color(box: Box, retina: Retina) -> Color | None:
-    pixels = box.scaled(2 / retina.scale).crop(retina.medium)
+    pixels = box.scaled(retina.medium_share).crop(retina.medium)
     return Color.from_rgb(*(round(level) for level in cv2.mean(pixels)[2::-1])) if pixels.size else None

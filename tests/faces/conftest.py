@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from attentiond.crops import Pyramid
 from attentiond.faces.tracker import FaceTracker
 from attentiond.models import ModelStore
 
@@ -16,7 +17,7 @@ class Watcher:
     def see(self, t, image, view, motion=None):
         before_ms = self.tracker.spent_ms
         motion = np.zeros((120, 160), np.float32) if motion is None else motion
-        faces = self.tracker.update(t, image, view, motion, self.reports[0].track if self.reports else None)
+        faces = self.tracker.update(t, Pyramid(image), view, motion, self.reports[0].track if self.reports else None)
         self.reports += faces
         self.costs_ms.append(self.tracker.spent_ms - before_ms)
         return faces

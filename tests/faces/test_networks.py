@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from attentiond.crops import Crop, Pyramid
 from attentiond.faces.detector import GRID_TENSORS, MODEL
 from attentiond.models import ModelStore
-from attentiond.networks import Crop, Network, Pyramid, cut
+from attentiond.networks import Network, cut
 
 
 def test_a_cut_network_computes_what_the_whole_one_does():
