@@ -33,6 +33,7 @@ BUSY_S, PAUSE_S = 0.0005, 0.001
 MAX_FRAMES, MAX_ADDRESS_BYTES = 16, 255
 """Of one message: the command, and an address for each proxy on its way, which the reply carries back."""
 COMPLAIN_EVERY_S = 1.0
+AT_ONCE, MORE_AT_ONCE = int(zmq.NOBLOCK), int(zmq.NOBLOCK | zmq.SNDMORE)
 LOOK_EVERY_S, HELD_UP_S = 0.5, 1.5
 """After so long without a look at the socket, whoever sent a command that waits there may have given up on it."""
 CATCHING_UP_S = 0.25
@@ -57,7 +58,7 @@ class Bus:
         self.handlers: dict[type[Command], Callable[[Any], Fields | None]] = {State: self._state}
         """Commands that no actor hears. A handler returns the reply's fields at once, or raises AttentiondError."""
         self.outcomes = Counter(accepted=0, refused=0)
-        self._topics = Topics()
+        self._topics, self._packer = Topics(), msgpack.Packer()
         self._newest: dict[str, Fields] = {}
         self._run_id = uuid.uuid4().hex[:12]
         self._wait = trio.CancelScope()
@@ -81,11 +82,11 @@ class Bus:
             # A send can swallow the edge that the reader waits for, so make it look again.
             self._wait.cancel()
         for topic, fields in self._topics.of(message):
-            fields |= {"t_unix": time.time() - clock() + fields["t"], "run_id": self._run_id}
+            fields["t_unix"], fields["run_id"] = time.time() - clock() + fields["t"], self._run_id
             self.publish(topic, fields)
 
     def publish(self, topic: str, fields: Fields) -> None:
-        self._send(topic.encode(), msgpack.packb(fields))
+        self._send(topic.encode(), self._packer.pack(fields))
         self._newest[topic] = fields
         for tap in self.taps:
             tap(topic, fields)
@@ -109,7 +110,7 @@ class Bus:
 
     def _send(self, topic: bytes, payload: bytes) -> None:
         try:
-            self._publisher.send(topic, zmq.SNDMORE | zmq.NOBLOCK)
+            self._publisher.send(topic, MORE_AT_ONCE)
         except zmq.Again:
             # A subscriber has no room. Once a message has been dropped for it, it is passed over until it has.
             self._publisher.set(zmq.XPUB_NODROP, 0)
@@ -117,7 +118,7 @@ class Bus:
             self._publisher.set(zmq.XPUB_NODROP, 1)
             self._complain("a subscriber does not keep up, and loses messages")
         else:
-            self._publisher.send(payload, zmq.NOBLOCK)
+            self._publisher.send(payload, AT_ONCE)
 
     async def _receive(self) -> list[zmq.Frame]:
         """The next message if there is one, cut off after one frame too many. A picture is not copied."""

@@ -1,8 +1,7 @@
-"""An actor's memory channels, one for each edge into it."""
+"""An actor's memory channel, and what each kind of edge does to the messages in it."""
 
-from collections import Counter
+import math
 from collections.abc import Mapping
-from itertools import count
 
 import trio
 
@@ -14,38 +13,35 @@ QUEUE_SIZE = 64
 class Inbox:
     def __init__(self, hears: Mapping[type, Edge]) -> None:
         self._edges = hears
-        self._channels = {
-            kind: trio.open_memory_channel[tuple[int, object]](QUEUE_SIZE if edge is Edge.QUEUE else 1)
-            for kind, edge in hears.items()
-        }
-        self._waiting: Counter[type] = Counter()
-        self._order = count()
-        self._bell = trio.Event()
+        self._send, self._receive = trio.open_memory_channel[object](math.inf)
+        self._waiting: dict[type, int] = {}
+        """How many of each kind are in the channel, which this keeps bounded."""
+        self._feedback: dict[type, object] = {}
+        self._newer: dict[type, object] = {}
+        """Takes the place of the one of its kind that is in the channel."""
         self.overflows = 0
         """Refused by a full queue."""
 
     def put(self, message: object) -> bool:
         """Never waits. Returns False if a full queue refused the message."""
         kind = type(message)
-        edge, (send, receive) = self._edges[kind], self._channels[kind]
-        if edge is not Edge.QUEUE and self._waiting[kind]:
-            receive.receive_nowait()
-            self._waiting[kind] -= 1
-        try:
-            send.send_nowait((next(self._order), message))
-        except trio.WouldBlock:
+        edge, waiting = self._edges[kind], self._waiting.get(kind, 0)
+        if edge is Edge.FEEDBACK:
+            self._feedback[kind] = message
+        elif waiting and edge is Edge.NEWEST:
+            self._newer[kind] = message
+        elif waiting < QUEUE_SIZE:
+            self._waiting[kind] = waiting + 1
+            self._send.send_nowait(message)
+        else:
             self.overflows += 1
             return False
-        self._waiting[kind] += 1
-        if edge is not Edge.FEEDBACK:
-            self._bell.set()
         return True
 
     async def take(self) -> list[object]:
         """Wait to be woken. Returns the feedback, and then the other messages in the order in which they came."""
-        await self._bell.wait()
-        self._bell = trio.Event()
-        waiting, self._waiting = self._waiting, Counter()
-        taken = [self._channels[kind][1].receive_nowait() for kind in waiting.elements()]
-        taken.sort(key=lambda entry: (self._edges[type(entry[1])] is not Edge.FEEDBACK, entry[0]))
-        return [message for _, message in taken]
+        first = await self._receive.receive()
+        rest = [self._receive.receive_nowait() for _ in range(sum(self._waiting.values()) - 1)]
+        taken = [*self._feedback.values(), *[self._newer.get(type(each), each) for each in (first, *rest)]]
+        self._waiting, self._feedback, self._newer = {}, {}, {}
+        return taken

@@ -9,6 +9,7 @@ from functools import partial
 
 import trio
 
+from actors.bell import Bell
 from actors.gliding import parking
 from actors.health import FaultSource, HealthMonitor
 from actors.inbox import Inbox
@@ -64,6 +65,9 @@ class LiveRunner:
         self._inboxes = {stage.name: Inbox(stage.hears) for stage in wiring if stage.name not in self._rings}
         self._untold: deque[Frame | Audio] = deque(maxlen=RING_SIZE)
         """Readings that the listeners will hear of when something else next wakes the trio thread."""
+        self._unposted: deque[object] = deque()
+        self._called = False
+        """Whether the trio thread has already been called to collect what the other threads have said."""
         self._routes: dict[type, list[Inbox | Ring]] = {}
         for stage in wiring:
             for kind in stage.hears:
@@ -72,7 +76,7 @@ class LiveRunner:
         self._busy_since: dict[str, float | None] = dict.fromkeys(("servo", *self._rings))
         self._parking = False
         self._ending = threading.Event()
-        self._halting = threading.Event()
+        self._halting = Bell()
         """A `stop` does not wait for the next tick."""
         self._started = time.monotonic()
 
@@ -126,7 +130,7 @@ class LiveRunner:
             case Request(command=Stop()):
                 news, self._standing.stopped, self._servo.trajectory = not self._standing.stopped, True, HALT
                 if news:
-                    self._halting.set()
+                    self._halting.ring()
                 if refused:
                     self.post(Reply(message.envelope))
             case Request() if refused:
@@ -138,12 +142,16 @@ class LiveRunner:
         self._tell(message)
 
     def post_from_thread(self, *messages: object) -> None:
-        def deliver() -> None:
-            for message in messages:
-                self.post(message)
+        self._unposted.extend(messages)
+        if not self._called:
+            self._called = True
+            with suppress(trio.RunFinishedError):
+                self._token.run_sync_soon(self._collect)
 
-        with suppress(trio.RunFinishedError):
-            self._token.run_sync_soon(lambda: None if self._ending.is_set() else deliver())
+    def _collect(self) -> None:
+        self._called = False
+        while self._unposted and not self._ending.is_set():
+            self.post(self._unposted.popleft())
 
     def _tell(self, message: object) -> None:
         now = self.clock()
@@ -234,8 +242,7 @@ class LiveRunner:
             except Exception as error:
                 self._failed("the servo loop", error)
             due_t = next_tick(t, PERIOD_S)
-            if self._halting.wait(max(due_t - self.clock(), 0.0)):
-                self._halting.clear()
+            self._halting.wait(max(due_t - self.clock(), 0.0))
             t = self.clock()
             self.metrics.tick_lateness.observe(max(t - due_t, 0.0))
 

@@ -1,9 +1,9 @@
 """Messages as clients see them: the topics of the bus and of events.jsonl. docs/protocol.md explains them."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, cast
 
 from attentiond.base import BaseAxes
 from attentiond.geometry import Box, Direction, wrap_deg
@@ -12,12 +12,14 @@ from attentiond.messages.conversation import Mention, Turn, Utterance
 from attentiond.messages.directing import DirectingNews
 from attentiond.messages.intentions import JointAttention, SearchNews, Surprise
 from attentiond.messages.lessons import Attempt, Emissions, Lesson
-from attentiond.messages.memories import Attention, Person, Presence, Referent, Thing, WorkingMemory
+from attentiond.messages.memories import Attention, Person, Presence, Recollection, Referent, Thing, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze
 from attentiond.messages.rhythms import Synchrony
 from attentiond.messages.sounds import Sounds, SoundSource
 
 Fields = dict[str, Any]
+Makers = tuple[tuple[str, Callable[[Any], Fields]], ...]
+"""The topics on which a kind of message is published, and what makes the map for each."""
 
 
 class Topics:
@@ -29,49 +31,36 @@ class Topics:
 
     def of(self, message: object) -> Iterator[tuple[str, Fields]]:
         self._base.hear(message)
-        for topic, t, fields in _contents(message):
-            yield topic, {**self._base.turned(fields), "t": round(t, 4), "seq": self._counts[topic]}
+        for topic, fields_of in _TOPICS.get(type(message), ()):
+            fields = self._base.turned(fields_of(message))
+            fields["t"], fields["seq"] = _rounded(cast(Any, message).t, 1e4), self._counts[topic]
             self._counts[topic] += 1
+            yield topic, fields
 
 
-def _contents(message: object) -> Iterator[tuple[str, float, Fields]]:
-    match message:
-        case Gaze():
-            yield "gaze", message.t, _gaze(message)
-        case WorkingMemory(t=t):
-            yield "people", t, {"people": [_person(person, t) for person in message.people]}
-            yield "objects", t, {"objects": [_thing(thing, t) for thing in message.pointers]}
-        case Fixation(t=t, focus=focus):
-            what = {"kind": focus.kind.value, "target": focus.target, "mode": message.mode.value}
-            yield "fixation", t, {**_direction(focus.direction), **what, "reason": focus.reason}
-        case Presence(t=t):
-            yield "presence", t, {"id": message.id, "event": message.event}
-        case Sounds(t=t):
-            sources = [_source(source, t) for source in message.sources]
-            yield "sound", t, {"sources": sources, "onset_t": message.onset and _rounded(message.onset.t)}
-        case Utterance(t=t):
-            yield "utterance", t, _utterance(message)
-        case Turn(t=t):
-            yield "turn", t, asdict(message)
-        case Surprise(t=t):
-            cause = {"modality": message.modality.value, "bits": _rounded(message.bits)}
-            yield "surprise", t, {**_direction(message.direction), **cause}
-        case Synchrony(t=t):
-            yield "synchrony", t, message.fields()
-        case SearchNews(t=t):
-            yield "search", t, asdict(message)
-        case DirectingNews(t=t):
-            yield "directing", t, asdict(message)
-        case JointAttention(t=t):
-            yield "joint_attention", t, {key: str(v) if isinstance(v, str) else v for key, v in asdict(message).items()}
-        case Emissions() | Attempt() | Lesson():
-            yield message.TOPIC, message.t, message.fields()
-        case Health(t=t):
-            yield "health", t, health_fields(message)
+def _plain(message: Any) -> Fields:
+    """For a message whose own fields are what clients see."""
+    values = {name: getattr(message, name) for name in message.__match_args__}
+    return {name: str(value) if isinstance(value, str) else value for name, value in values.items()}
+
+
+def _fixation(fixation: Fixation) -> Fields:
+    focus = fixation.focus
+    what = {"kind": focus.kind.value, "target": focus.target, "mode": fixation.mode.value}
+    return {**_direction(focus.direction), **what, "reason": focus.reason}
+
+
+def _sounds(sounds: Sounds) -> Fields:
+    sources = [_source(source, sounds.t) for source in sounds.sources]
+    return {"sources": sources, "onset_t": sounds.onset and _rounded(sounds.onset.t)}
+
+
+def _surprise(surprise: Surprise) -> Fields:
+    return {**_direction(surprise.direction), "modality": surprise.modality.value, "bits": _rounded(surprise.bits)}
 
 
 def health_fields(health: Health) -> Fields:
-    return {"healthy": not health.faults, **asdict(health)}
+    return {"healthy": not health.faults, **_plain(health)}
 
 
 def _gaze(gaze: Gaze) -> Fields:
@@ -88,7 +77,7 @@ def _gaze(gaze: Gaze) -> Fields:
         "remainder_azimuth_deg": wrap_deg(sight.azimuth_deg - head.pan_deg),
         "remainder_elevation_deg": sight.elevation_deg - head.tilt_deg,
     }
-    return {name: round(angle, 4) for name, angle in angles.items()}
+    return {name: _rounded(angle, 1e4) for name, angle in angles.items()}
 
 
 def _person(person: Person, t: float) -> Fields:
@@ -173,8 +162,34 @@ def _direction(direction: Direction) -> Fields:
 
 
 def _box(box: Box | None) -> list[float] | None:
-    return box and [round(float(side), 1) for side in box]
+    return box and [round(side * 10) / 10 for side in box]
 
 
-def _rounded(value: float | None) -> float | None:
-    return None if value is None else round(float(value), 3)
+def _rounded(value: float | None, steps: float = 1e3) -> float | None:
+    """`round` to so many digits goes by way of text, and was a third of the cost of a message."""
+    return None if value is None or not math.isfinite(value) else round(value * steps) / steps
+
+
+_OF_MEMORY: Makers = (
+    ("people", lambda memory: {"people": [_person(person, memory.t) for person in memory.people]}),
+    ("objects", lambda memory: {"objects": [_thing(thing, memory.t) for thing in memory.pointers]}),
+)
+_TOPICS: dict[type, Makers] = {
+    Gaze: (("gaze", _gaze),),
+    WorkingMemory: _OF_MEMORY,
+    Recollection: _OF_MEMORY,
+    Fixation: (("fixation", _fixation),),
+    Presence: (("presence", _plain),),
+    Sounds: (("sound", _sounds),),
+    Utterance: (("utterance", _utterance),),
+    Turn: (("turn", _plain),),
+    Surprise: (("surprise", _surprise),),
+    Synchrony: (("synchrony", Synchrony.fields),),
+    SearchNews: (("search", _plain),),
+    DirectingNews: (("directing", _plain),),
+    JointAttention: (("joint_attention", _plain),),
+    Emissions: ((Emissions.TOPIC, Emissions.fields),),
+    Attempt: ((Attempt.TOPIC, Attempt.fields),),
+    Lesson: ((Lesson.TOPIC, Lesson.fields),),
+    Health: (("health", health_fields),),
+}

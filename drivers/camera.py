@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -23,6 +24,7 @@ PATIENT_EVERY = 30
 RETRY_S, MAX_RETRY_S = 0.05, 0.4
 MIN_SIDE, MAX_SIDE = 16, 8192
 """A picture of any other size comes of a garbled header."""
+AHEAD_BYTES, BRIEF_S = 10**7, 0.005
 GRANTED_SHARE = 0.9
 """Of the size and the rate that were asked for."""
 
@@ -43,12 +45,29 @@ class FileCamera:
         footage = read_footage(path, rotate_deg)
         self._footage = chain([next(footage)], footage)
         self._closed = threading.Event()
+        self._broken: AttentiondError | None = None
+        """Raised once the frames before it have been shown."""
 
     def frames(self, clock: Clock) -> Iterator[Frame]:
-        for frame in self._footage:
+        ahead: deque[Frame] = deque()
+        while ahead or self._decode(ahead, clock):
+            frame = ahead.popleft()
             if self._closed.wait(max(frame.t - clock(), 0.0)):
                 return
             yield frame
+        if self._broken:
+            raise self._broken
+
+    def _decode(self, ahead: deque[Frame], clock: Clock) -> bool:
+        """Several frames in a row, which costs a third less than each by itself, for as long as none is due."""
+        try:
+            for frame in self._footage:
+                ahead.append(frame)
+                if len(ahead) * frame.image.nbytes >= AHEAD_BYTES or ahead[0].t - clock() < BRIEF_S:
+                    break
+        except AttentiondError as error:
+            self._broken = error
+        return bool(ahead)
 
     def faults(self) -> tuple[str, ...]:
         return ()
