@@ -13,7 +13,7 @@ from attentiond.messages.memories import BLIND_AFTER_S, WorkingMemory
 from attentiond.messages.movements import Fixation, Gaze, Mode, Trajectory
 from attentiond.messages.rhythms import Synchrony
 from attentiond.messages.sounds import Sounds
-from attentiond.motion.controller import SACCADE_S, SACCADE_S_PER_DEG
+from attentiond.motion.controller import turn_s
 from attentiond.motion.listening import LISTENING_S, Listening
 from attentiond.motion.orienting import Orienting
 from attentiond.motion.selection import free_view
@@ -103,7 +103,7 @@ class Motor:
             shifts = focus != before
         if shifts:
             self._shift += 1
-            self._dwell_until = now + SACCADE_S + SACCADE_S_PER_DEG * turn_deg + DWELL_S[focus.kind]
+            self._dwell_until = now + turn_s(turn_deg) + DWELL_S[focus.kind]
         trajectory = self._trajectory(focus, now)
         self._focus = focus
         mode = Mode.SACCADE if shifts else Mode.PURSUIT if any(self._aim.velocity_at(now)) else Mode.HOLD

@@ -44,7 +44,7 @@ class Servo:
         pose = self._head.read(t) if self._head else HeadPose(t, 0.0, 0.0)
         if pose is None or not math.isfinite(pose.t + pose.pan_deg + pose.tilt_deg):
             return []  # a head whose place is unknown must not be sent anywhere
-        if not self._poses or pose.t > self._poses[-1].t:
+        if self._head and (not self._poses or pose.t > self._poses[-1].t):
             self._poses.append(pose)
         pan, tilt = axes = self._axes = self._axes or (
             Axis(self.config.pan, pose.pan_deg),
@@ -67,7 +67,7 @@ class Servo:
             goal = sent
         line_of_sight = self.base.at(t).to_room(line_of_sight)
         gaze = Gaze(t, line_of_sight, pose, goal, (pan.speed_deg_s, tilt.speed_deg_s), t >= self._arrival_t)
-        return [HeadHistory(tuple(self._poses)), gaze]
+        return [HeadHistory(tuple(self._poses)), gaze] if self._head else [gaze]
 
     def _plan(self, t: float, axes: tuple[Axis, Axis], pose: HeadPose) -> Direction:
         trajectory = self.trajectory

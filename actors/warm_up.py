@@ -3,10 +3,14 @@
 import numpy as np
 
 from actors.offline import OfflineRunner
+from attentiond.bodies import arms
 from attentiond.config import Config
+from attentiond.course import CourseFilter
 from attentiond.devices import AUDIO_BLOCK, AUDIO_BLOCK_S, Audio, Frame
 from attentiond.faces import template
+from attentiond.geometry import Direction
 from attentiond.hearing import pitch
+from attentiond.rhythm.oscillators import Entrainer
 
 
 def warm_up(config: Config) -> None:
@@ -14,13 +18,21 @@ def warm_up(config: Config) -> None:
     runner = OfflineRunner(Config(camera=config.camera, models=config.models, microphone=config.microphone), None, ())
     if config.microphone.in_use:
         _clap(runner, len(config.microphone.positions_m) or 1)
-    template.align(*np.zeros((2, 2, 2), np.uint8))  # no square passes for a face
+    _meet_somebody()
     for step in range(6):
         image = np.full((120, 160, 3), 128, np.uint8)
         left = 60 + 3 * max(step - 3, 0)
         image[50:66, left : left + 16] = (0, 0, 200)
         runner.post(Frame(step / 8, image), step / 8)
         runner.run_until((step + 0.5) / 8)
+
+
+def _meet_somebody() -> None:
+    """No square passes for a person, so what only people set going is called by name."""
+    arms.likeliest_size(np.ones((1, 2)), arms.SIZES)
+    template.align(*np.zeros((2, 2, 2), np.uint8))
+    CourseFilter(0.0, Direction(0.0, 0.0), 1.0).update(0.1, Direction(0.0, 0.0))
+    Entrainer(1.0, 2.0).step(0.1, 0.0)
 
 
 def _clap(runner: OfflineRunner, microphones: int) -> None:

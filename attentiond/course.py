@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from attentiond.arrays import Array
-from attentiond.geometry import Direction, wrap_deg
+from attentiond.arrays import Array, kernel
+from attentiond.geometry import Direction
 
 HORIZON_S = 0.5
 """Nobody's walk can be foreseen for longer, so a prediction stops here."""
@@ -33,7 +33,7 @@ class Course:
 
     def at(self, t: float) -> Direction:
         """The predicted direction. A thing that brakes comes to rest; it is not expected to turn back."""
-        if not self.speed_deg_s:
+        if self.velocity_deg_s == (0.0, 0.0):
             return self.direction
         moving_s = min(t - self.t, self._moves_for_s())
         scale = moving_s - self.braking_deg_s2 * max(moving_s, 0.0) ** 2 / (2 * self.speed_deg_s)
@@ -54,6 +54,7 @@ class CourseFilter:
 
     course: Course
     _state: Array
+    """Rows: place, speed and acceleration. Columns: azimuth and elevation."""
     _covariance: Array
 
     def __init__(self, t: float, direction: Direction, sigma_deg: float) -> None:
@@ -65,16 +66,9 @@ class CourseFilter:
         if not 0 < dt <= HORIZON_S:
             self._restart(t, direction)
             return
-        step = np.array(((1, dt, dt * dt / 2), (0, 1, dt), (0, 0, 1)))
-        noise = np.array(
-            ((dt**5 / 20, dt**4 / 8, dt**3 / 6), (dt**4 / 8, dt**3 / 3, dt**2 / 2), (dt**3 / 6, dt**2 / 2, dt))
+        _predict_and_correct(
+            self._state, self._covariance, float(dt), float(direction[0]), float(direction[1]), self._variance
         )
-        state = step @ self._state
-        covariance = step @ self._covariance @ step.T + JERK_DENSITY * noise
-        gain = covariance[:, :1] / (covariance[0, 0] + self._variance)
-        innovation = wrap_deg(direction.azimuth_deg - state[0, 0]), direction.elevation_deg - state[0, 1]
-        self._state = state + gain * innovation
-        self._covariance = covariance - gain * covariance[0]
         self.course = self._course(t)
 
     def displace(self, direction: Direction) -> None:
@@ -97,3 +91,30 @@ class CourseFilter:
         braking = max(0.0, -(velocity[0] * acceleration[0] + velocity[1] * acceleration[1]) / speed)
         share = 1 - STILL_DEG_S / speed
         return Course(t, direction, (velocity[0] * share, velocity[1] * share), braking)
+
+
+@kernel
+def _predict_and_correct(
+    state: Array, covariance: Array, dt: float, azimuth_deg: float, elevation_deg: float, variance: float
+) -> None:
+    for rows in (state, covariance):
+        _advance(rows, dt)
+    _advance(covariance.T, dt)
+    jerk = dt * dt / 2, dt, 1.0
+    for i, j in np.ndindex(3, 3):
+        covariance[i, j] += JERK_DENSITY * jerk[i] * jerk[j] * dt / (5 - i - j)
+    surprise = (azimuth_deg - state[0, 0] + 180) % 360 - 180, elevation_deg - state[0, 1]
+    with_place = covariance[0].copy()
+    for i in range(3):
+        gain = with_place[i] / (with_place[0] + variance)
+        for axis in range(2):
+            state[i, axis] += gain * surprise[axis]
+        for j in range(3):
+            covariance[i, j] -= gain * with_place[j]
+
+
+@kernel
+def _advance(rows: Array, dt: float) -> None:
+    for column in range(rows.shape[1]):
+        rows[0, column] += dt * rows[1, column] + dt * dt / 2 * rows[2, column]
+        rows[1, column] += dt * rows[2, column]

@@ -1,22 +1,28 @@
 """A line of gaze or of pointing, in the robot's base frame."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from attentiond.arrays import Array
+from attentiond.geometry import Xyz
 
 
 def unit(vector: Array) -> Array:
-    scaled: Array = vector / (float(vector @ vector) ** 0.5 + 1e-12)
+    scaled: Array = vector / (math.hypot(*vector.tolist()) + 1e-12)
     return scaled
 
 
-def cross(a: Array, b: Array) -> Array:
-    """For single vectors, a tenth of the cost of numpy's."""
-    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
-    return np.array((ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx))
+def unit_xyz(vector: Xyz) -> Xyz:
+    (x, y, z), length = vector, math.hypot(*vector) + 1e-12
+    return x / length, y / length, z / length
+
+
+def cross_xyz(a: Xyz, b: Xyz) -> Xyz:
+    (ax, ay, az), (bx, by, bz) = a, b
+    return ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,8 +43,9 @@ class Ray:
 
     def error_axes(self) -> Array:
         """Two rows: the directions across and along the arc."""
-        across = unit(cross(self.origin_m - self.camera_m + np.array((0, 0, 1e-6)), self.direction))
-        return np.stack((across, cross(self.direction, across)))
+        direction = self.direction.tolist()
+        across = unit_xyz(cross_xyz((self.origin_m - self.camera_m + (0, 0, 1e-6)).tolist(), direction))
+        return np.array((across, cross_xyz(direction, across)))
 
     def misfit(self, points_m: Array) -> Array:
         """The squared error, in sigmas, by which the ray misses each point."""

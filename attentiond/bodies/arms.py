@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from attentiond.arrays import Array
+from attentiond.arrays import Array, kernel
 from attentiond.bodies.foreshortening import Pivot
 from attentiond.bodies.landmarks import LEFT, RIGHT, ArmIndices, Landmarks
 from attentiond.geometry import View
@@ -31,7 +31,7 @@ EDGE_M = 0.07
 
 # How well each measurement foretells the length of the arm, as a share of it.
 FACE_SIGMA, SHOULDERS_SIGMA, TORSO_SIGMA, HANGING_ARM_SIGMA = 0.06, 0.12, 0.055, 0.035
-SIZES = np.linspace(0.55, 1.35, 81)[:, None]
+SIZES = np.linspace(0.55, 1.35, 81)
 """Of a body, for its face. A small child's is 0.6."""
 DEGREES_OF_FREEDOM = 4
 """Of Student's t. Its tails let the other measurements outvote a part that is foreshortened or misplaced."""
@@ -88,8 +88,10 @@ def find_arms(landmarks: Landmarks, face_m: Array, view: View) -> list[Arm]:
         shoulder = Pivot.seen_from(view.position_m, points_m[own.shoulder] + PIVOT_OUT_M * outward - PIVOT_DOWN_M * UP)
 
         def joint(*indices: int) -> Joint:
-            ray, mean_inside_m = rays[list(indices)].mean(axis=0), float(inside_m[list(indices)].mean())
-            return Joint(ray, shoulder.offset_m(ray), mean_inside_m, float(landmarks.peaks[indices[0]]))
+            first, *others = indices
+            ray = sum((rays[index] for index in others), rays[first]) / len(indices)
+            mean_inside_m = float(sum(inside_m[index] for index in indices)) / len(indices)
+            return Joint(ray, shoulder.offset_m(ray), mean_inside_m, float(landmarks.peaks[first]))
 
         size, sigma = _body_size(points_m, seen & (inside_m > EDGE_M), other)
         right, down, away = (landmarks.metric_m[own.wrist] - landmarks.metric_m[own.shoulder]).tolist()
@@ -119,16 +121,26 @@ def _on_upright_plane(rays: Array, face_m: Array, view: View) -> Array:
 def _body_size(points_m: Array, seen: Array, other: ArmIndices) -> tuple[float, float]:
     """How large the body is for its face, and the error of that. Foreshortening can be read no better than this."""
     sizes = [(1.0, FACE_SIGMA)]
-    shoulders_m, hips_m = points_m[[LEFT.shoulder, RIGHT.shoulder]], points_m[[LEFT.hip, RIGHT.hip]]
+    shoulders_m = points_m[LEFT.shoulder], points_m[RIGHT.shoulder]
     if seen[other.shoulder]:
         sizes.append((math.dist(*shoulders_m) / SHOULDERS_M, SHOULDERS_SIGMA))
     if seen[LEFT.hip] and seen[RIGHT.hip]:
-        sizes.append((math.dist(shoulders_m.mean(axis=0), hips_m.mean(axis=0)) / TORSO_M, TORSO_SIGMA))
-    shoulder_m, elbow_m, wrist_m = points_m[[other.shoulder, other.elbow, other.wrist]]
+        torso_m = math.dist(shoulders_m[0] + shoulders_m[1], points_m[LEFT.hip] + points_m[RIGHT.hip]) / 2
+        sizes.append((torso_m / TORSO_M, TORSO_SIGMA))
+    shoulder_m, elbow_m, wrist_m = points_m[other.shoulder], points_m[other.elbow], points_m[other.wrist]
     if seen[other.wrist] and min(unit(shoulder_m - elbow_m)[2], unit(elbow_m - wrist_m)[2]) > HANGING_COSINE:
         sizes.append((math.dist(shoulder_m, wrist_m) / HANGING_ARM_M, HANGING_ARM_SIGMA))
-    values, sigmas = np.array(sizes).T
-    misfits = 1 + ((SIZES - values) / sigmas) ** 2 / DEGREES_OF_FREEDOM
-    weights = misfits.prod(axis=1, keepdims=True) ** (-(DEGREES_OF_FREEDOM + 1) / 2)
-    size = float(np.average(SIZES, weights=weights))
-    return size, math.sqrt(np.average((SIZES - size) ** 2, weights=weights))
+    return likeliest_size(np.array(sizes), SIZES)
+
+
+@kernel
+def likeliest_size(measured: Array, sizes: Array) -> tuple[float, float]:
+    """The posterior's mean and deviation, from rows of a size and its sigma."""
+    total = mean = square = 0.0
+    for size in sizes:
+        misfit = 1.0
+        for i in range(len(measured)):
+            misfit *= 1 + ((size - measured[i, 0]) / measured[i, 1]) ** 2 / DEGREES_OF_FREEDOM
+        weight = misfit ** (-(DEGREES_OF_FREEDOM + 1) / 2)
+        total, mean, square = total + weight, mean + weight * size, square + weight * size * size
+    return mean / total, math.sqrt(square / total - (mean / total) ** 2)

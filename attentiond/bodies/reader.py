@@ -40,8 +40,8 @@ class BodyReader:
         if not _belongs_to(landmarks, face) or not (arms := find_arms(landmarks, face_m, view)):
             return None
         # The hand network costs half as much again, so it sees one hand at most, and only one that may be pointing.
-        arm = max(arms, key=promise)
-        pointing = read_pointing(arm, self._fingers.read(picture, view, arm)) if promise(arm) > MIN_PROMISE else None
+        promised, arm = max(((promise(arm), arm) for arm in arms), key=lambda pair: pair[0])
+        pointing = read_pointing(arm, self._fingers.read(picture, view, arm)) if promised > MIN_PROMISE else None
         yaw_deg, yaw_sigma_deg = (_yaw_deg(landmarks), YAW_SIGMA_DEG) if len(arms) == 2 else (None, None)
         return Body(yaw_deg, yaw_sigma_deg, tuple(filter(None, map(read_hand, arms))), pointing)
 
@@ -51,7 +51,7 @@ def _metres_per_px(face: Face) -> float:
 
 
 def _belongs_to(landmarks: Landmarks, face: Face) -> bool:
-    neck = landmarks.pixels[[LEFT.shoulder, RIGHT.shoulder]].mean(axis=0)
+    neck = (landmarks.pixels[LEFT.shoulder] + landmarks.pixels[RIGHT.shoulder]) / 2
     return (
         landmarks.presence > MIN_PRESENCE
         and math.dist(landmarks.pixels[NOSE], face.box.center) < MAX_NOSE_OFFSET * face.box.w

@@ -8,6 +8,7 @@ in a part of the ray's arc that the robot has not seen, and nothing at all.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -79,40 +80,66 @@ def likely_range_m(thing: Thing | ProtoObject) -> float:
 
 
 class Candidates:
-    """All that can be referred to, and the places where each may be, worked out once for all rays."""
+    """All that can be referred to, and the places where each may be, worked out when the first ray asks."""
 
     def __init__(self, memory: WorkingMemory, only: Sequence[Candidate] = ()) -> None:
-        candidates = list(only or _candidates(memory))
-        self.ids = np.array([candidate.referent.id or 0 for candidate in candidates])
-        self.all = candidates
-        units = np.reshape([candidate.referent.direction.vector() for candidate in candidates], (-1, 1, 3))
-        saliency, ranges_m, sigmas = np.reshape([candidate[1:] for candidate in candidates], (-1, 3)).T[..., None]
-        self.points_m = units * RANGES_M[:, None]
-        if (view := memory.view).off_origin:  # a thing lies along the camera's ray, and not the origin's
-            for points_m, one in zip(self.points_m, candidates, strict=True):
+        self._memory, self._only = memory, only
+        self._attentions = {person.id: person.attention for person in memory.people}
+        self._lines: dict[int, Array] = {}
+
+    @cached_property
+    def all(self) -> list[Candidate]:
+        return list(self._only or _candidates(self._memory))
+
+    @cached_property
+    def ids(self) -> Array:
+        return np.array([candidate.referent.id or 0 for candidate in self.all])
+
+    @cached_property
+    def points_m(self) -> Array:
+        """By candidate and range."""
+        units = np.reshape([candidate.referent.direction.xyz() for candidate in self.all], (-1, 1, 3))
+        points_m: Array = units * RANGES_M[:, None]
+        if (view := self._memory.view).off_origin:  # a thing lies along the camera's ray, and not the origin's
+            for own_m, one in zip(points_m, self.all, strict=True):
                 if one.referent.kind == "object":
                     ray = unit(view.point_in(one.referent.direction) - view.position_m)
-                    points_m[:] = view.position_m + ray * RANGES_M[:, None]
+                    own_m[:] = view.position_m + ray * RANGES_M[:, None]
+        return points_m
+
+    @cached_property
+    def ranges(self) -> Array:
+        """The chance of each of those points."""
+        ranges_m, sigmas = np.reshape([candidate[2:] for candidate in self.all], (-1, 2)).T[..., None]
         likely = np.exp(-0.5 * (np.log(RANGES_M / ranges_m) / sigmas) ** 2)
         step = math.log(RANGES_M[1] / RANGES_M[0])
-        likely *= _above(self.points_m, memory.map.gist.floor_m)
+        likely *= _above(self.points_m, self._memory.map.gist.floor_m)
         # Not normalised where a size fits no range at all: that is no thing to show.
-        self.ranges = likely / np.maximum(likely.sum(1, keepdims=True), 0.5 * sigmas / step)
-        attentions = {person.id: person.attention for person in memory.people}
-        held = {one.showing.id for one in attentions.values() if one.showing}
-        faces = np.array([one.referent.kind == "person" for one in candidates])[:, None]
-        in_hand = np.array([one.referent.id in held for one in candidates])[:, None]
-        self._salient = saliency * self.ranges
-        self.priors = self._salient * fitted_gains().factor(faces, in_hand)
+        ranges: Array = likely / np.maximum(likely.sum(1, keepdims=True), 0.5 * sigmas / step)
+        return ranges
+
+    @cached_property
+    def priors(self) -> Array:
         """How much each place of each candidate draws the eye: Tamura's model at these points, less its gaze map."""
-        self._gazes = {who: one.gaze for who, one in attentions.items() if one.gaze and (one.contact or 0.0) < 0.5}
-        self._lines: dict[int, Array] = {}
+        held = {one.showing.id for one in self._attentions.values() if one.showing}
+        faces = np.array([one.referent.kind == "person" for one in self.all])[:, None]
+        in_hand = np.array([one.referent.id in held for one in self.all])[:, None]
+        priors: Array = self._salient * fitted_gains().factor(faces, in_hand)
+        return priors
+
+    @cached_property
+    def _salient(self) -> Array:
+        salient: Array = np.array([candidate.saliency for candidate in self.all])[:, None] * self.ranges
+        return salient
 
     def priors_for(self, whose: int) -> Array:
         """With the gaze map of the others. A person's own gaze is the evidence, and so is no part of their prior."""
-        others = [who for who in self._gazes if who != whose]
-        self._lines |= {who: _fit(self._gazes[who], self.points_m) for who in others if who not in self._lines}
-        lines = np.max([self._lines[who] for who in others], axis=0) if others else 0.0
+        lines: Array | float = 0.0
+        for who, one in self._attentions.items():
+            if who != whose and one.gaze and (one.contact or 0.0) < 0.5:
+                if who not in self._lines:
+                    self._lines[who] = _fit(one.gaze, self.points_m)
+                lines = np.maximum(lines, self._lines[who])
         priors: Array = (self.priors + self._salient * fitted_gains().gaze * lines) * (self.ids != whose)[:, None]
         return priors
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from attentiond.arrays import Array, frozen
 from attentiond.color import Color
-from attentiond.geometry import Direction, wrap_deg
+from attentiond.geometry import Direction, clamp, wrap_deg
 from attentiond.memory import grid
 from attentiond.messages.memories import Person
 from attentiond.messages.percepts import ProtoObject
@@ -26,16 +26,20 @@ PLAIN_THING = 0.75
 """A thing this conspicuous is surely no part of somebody's clothes."""
 WORN_HUE_DEG = 40.0
 LARGEST_HELD_M = 0.3
+STEEPEST_DEG = 80.0
 SKIN_HUE_DEG, MAX_SKIN_SATURATION = 28.0, 0.2
 
 
 def offset_m(person: Person, direction: Direction) -> tuple[float, float]:
     """How far to the side of the face, and how far below it, a direction passes the person."""
     face = person.seen_at
-    aside_deg = min(abs(wrap_deg(direction.azimuth_deg - face.azimuth_deg)), 80.0)
+    aside = math.tan(math.radians(min(abs(wrap_deg(direction.azimuth_deg - face.azimuth_deg)), STEEPEST_DEG)))
     level_m = person.rough_distance_m * math.cos(math.radians(face.elevation_deg))
-    slopes = (math.tan(math.radians(min(max(each.elevation_deg, -80), 80))) for each in (face, direction))
-    return level_m * math.tan(math.radians(aside_deg)), level_m * (next(slopes) - next(slopes))
+    return level_m * aside, level_m * (_slope(face) - _slope(direction))
+
+
+def _slope(direction: Direction) -> float:
+    return math.tan(math.radians(clamp(direction.elevation_deg, -STEEPEST_DEG, STEEPEST_DEG)))
 
 
 def gestures_at(person: Person, direction: Direction, arms_out: bool = True) -> bool:
@@ -45,7 +49,7 @@ def gestures_at(person: Person, direction: Direction, arms_out: bool = True) -> 
     return aside < aside_m and -above_m < below < TO_THE_FLOOR_M
 
 
-def cells(person: Person, aside_m: float, from_m: float, to_m: float) -> tuple[slice, Array]:
+def cells(person: Person, aside_m: float, from_m: float, to_m: float) -> tuple[slice, slice | Array]:
     """The map's rows and columns within `aside_m` of the body's axis, between two depths below the face."""
     face, level_m = person.seen_at, person.rough_distance_m
     aside_deg, top_deg, bottom_deg = (math.degrees(math.atan2(m, level_m)) for m in (aside_m, from_m, to_m))
@@ -62,11 +66,10 @@ def silhouettes(people: Iterable[Person]) -> Array:
     return frozen(covered)
 
 
-def moves_arms(person: Person, motion: Array) -> bool:
+def moves_arms(person: Person, gesturing: bool, motion: Array) -> bool:
     """Whether their arms start to move, at their sides, or go on moving, anywhere within reach."""
-    aside_m = ARM_REACH_M if person.attention.gesturing else HALF_SHOULDERS_M
-    from_m = HEAD_RADIUS_M if person.attention.gesturing else ELBOWS_BELOW_M
-    return bool((motion[cells(person, aside_m, from_m, ARM_REACH_M)] > 0.9).sum() > 1)
+    aside_m, from_m = (ARM_REACH_M, HEAD_RADIUS_M) if gesturing else (HALF_SHOULDERS_M, ELBOWS_BELOW_M)
+    return bool(np.count_nonzero(motion[cells(person, aside_m, from_m, ARM_REACH_M)] > 0.9) > 1)
 
 
 def is_part_of(person: Person, patch: ProtoObject) -> bool:

@@ -9,7 +9,7 @@ from attentiond.arrays import Array
 from attentiond.bodies.body import Pointing
 from attentiond.faces.face import EYE_CONTACT_MAX_SIGMA_DEG, Face
 from attentiond.geometry import View
-from attentiond.ray import Ray, cross, unit
+from attentiond.ray import Ray, cross_xyz, unit, unit_xyz
 
 GAZE_AVERAGES_S = 0.4
 JUMP_SIGMAS, MIN_JUMP_DEG = 1.5, 9.0
@@ -38,9 +38,10 @@ class GazeFilter:
         self.eye_contact: bool | None = None
         """With the robot's face, which may be well away from its camera."""
         self._eyes_read = -math.inf, (0.0, 0.0)
-        self._mean = np.zeros(2)
+        self._mean = 0j
+        """Yaw and pitch in degrees, as the real and the imaginary part."""
         self._weight = self._sigma_deg = 0.0
-        self._stray: tuple[float, Array] | None = None
+        self._stray: tuple[float, complex] | None = None
 
     def update(self, t: float, face: Face, face_m: Array, view: View) -> None:
         if face.gaze_yaw_deg is None or face.gaze_pitch_deg is None or face.gaze_sigma_deg is None:
@@ -49,8 +50,8 @@ class GazeFilter:
             return
         if self._eyes_hidden(t, face):
             return
-        since_t = self._average(t, np.array((face.gaze_yaw_deg, face.gaze_pitch_deg)), face.gaze_sigma_deg)
-        yaw_deg, pitch_deg = self._mean.tolist()
+        since_t = self._average(t, complex(face.gaze_yaw_deg, face.gaze_pitch_deg), face.gaze_sigma_deg)
+        yaw_deg, pitch_deg = self._mean.real, self._mean.imag
         axes = _axes(face_m, view)
         yaw, pitch = math.radians(yaw_deg), math.radians(pitch_deg)
         direction = (math.cos(pitch) * math.cos(yaw), math.cos(pitch) * math.sin(yaw), math.sin(pitch)) @ axes
@@ -66,7 +67,7 @@ class GazeFilter:
             min(along_deg, MAX_ALONG_SIGMA_DEG),
             tuple(view.position_m),
         )
-        ahead, right, up = (axes @ unit(-face_m)).tolist()
+        ahead, right, up = (axes @ face_m / -math.hypot(*face_m.tolist())).tolist()
         from_robot = yaw_deg - math.degrees(math.atan2(right, ahead)), pitch_deg - math.degrees(math.asin(up))
         steadied = replace(
             face, gaze_yaw_deg=from_robot[0], gaze_pitch_deg=from_robot[1], gaze_sigma_deg=self._sigma_deg
@@ -82,13 +83,13 @@ class GazeFilter:
         then, head_then_deg = self._eyes_read
         return t - then < BLINK_S and math.dist(head_deg, head_then_deg) < MIN_JUMP_DEG
 
-    def _average(self, t: float, angles_deg: Array, sigma_deg: float) -> float:
+    def _average(self, t: float, angles_deg: complex, sigma_deg: float) -> float:
         """Take a reading into the average, and return the time at which this look began."""
         weight, stray, self._stray = sigma_deg**-2, self._stray, None
         if self.ray is None or t - self.ray.t > MAX_GAP_S:
             self._mean, self._weight, self._sigma_deg = angles_deg, weight, sigma_deg
             return t
-        if math.dist(angles_deg, self._mean) > max(JUMP_SIGMAS * sigma_deg, MIN_JUMP_DEG):
+        if abs(angles_deg - self._mean) > max(JUMP_SIGMAS * sigma_deg, MIN_JUMP_DEG):
             if stray is None:
                 self._stray = t, angles_deg
                 return self.ray.since_t
@@ -104,9 +105,9 @@ class GazeFilter:
 
 def _axes(face_m: Array, view: View) -> Array:
     """The rows point from the face to the camera, to the picture's right, and up."""
-    toward = unit(view.position_m - face_m)
-    right = unit(cross(view.rotation[:, 2], toward))
-    return np.stack((toward, right, cross(toward, right)))
+    toward = unit_xyz((view.position_m - face_m).tolist())
+    right = unit_xyz(cross_xyz(view.rotation[:, 2].tolist(), toward))
+    return np.array((toward, right, cross_xyz(toward, right)))
 
 
 class PointingFilter:

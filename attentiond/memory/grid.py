@@ -33,10 +33,11 @@ def cells_of(points_m: Array) -> tuple[Array, Array]:
     return rows.astype(np.intp), ((np.degrees(np.arctan2(y, x)) + 180) // CELL_DEG).astype(np.intp) % SHAPE[1]
 
 
-def columns_near(azimuth_deg: float, aside_deg: float) -> Array:
+def columns_near(azimuth_deg: float, aside_deg: float) -> slice | Array:
     """Those that reach to within an angle of an azimuth, round the back too."""
-    right, left = (math.floor((azimuth_deg + 180 + side * aside_deg) / CELL_DEG) for side in (-1, 1))
-    return np.arange(right, left + 1) % SHAPE[1]
+    right = math.floor((azimuth_deg + 180 - aside_deg) / CELL_DEG)
+    left = math.floor((azimuth_deg + 180 + aside_deg) / CELL_DEG)
+    return slice(right, left + 1) if right >= 0 and left < SHAPE[1] else np.arange(right, left + 1) % SHAPE[1]
 
 
 def direction_of(row: int, column: int) -> Direction:

@@ -8,7 +8,6 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from attentiond.arrays import Array, frozen, kernel
@@ -30,7 +29,9 @@ UNKNOWN_LOG_RANGE_SIGMA = 1e3
 """One camera gives no depth. Anything but a flat likelihood would sharpen, frame by frame, into a false certainty."""
 CUT_OFF_SHARE = 0.05
 """Of the picture. A thing this near to its edge is not properly seen."""
-MAX_PEAKS = 8
+MAX_PEAKS, FAINTEST, PEAK_REACH = 8, 0.01, 2
+"""A peak is the highest within so many cells each way."""
+_LOG_RANGES = np.log(grid.RANGES_M)
 
 
 class Blob(NamedTuple):
@@ -54,21 +55,47 @@ class OccupancyFilter:
     def update(self, t: float, cells: Array, blobs: Sequence[Blob], sharp: bool = True, driven_m: float = 0.0) -> None:
         kept = math.exp(-(0.0 if self._t is None else t - self._t) / FORGET_S - driven_m / FORGET_M)
         self._t = t
-        occupancy = self.occupancy * kept + (1 - kept) * PRIOR / len(grid.RANGES_M)
-        saliency = self.saliency * kept
+        occupancy, saliency, unseen = _faded(self.occupancy, self.saliency, self.unseen, kept)
         table = np.array([(*b.direction, *b.size_deg, b.saliency, *_log_range(b)) for b in blobs]).reshape(-1, 7)
-        _observe(occupancy, saliency, cells, table, grid.AZIMUTHS_DEG, grid.ELEVATIONS_DEG, np.log(grid.RANGES_M))
-        unseen = 1 - kept * (1 - self.unseen)
-        inner = cells[(np.abs(cells[:, 2:] - 0.5) < 0.5 - CUT_OFF_SHARE).all(1), :2].astype(np.intp)
-        unseen[inner[:, 0], inner[:, 1]] *= MISSED if sharp else MISSED_IN_BLUR
+        _observe(occupancy, saliency, cells, table, grid.AZIMUTHS_DEG, grid.ELEVATIONS_DEG, _LOG_RANGES)
+        _look_at(unseen, cells, MISSED if sharp else MISSED_IN_BLUR)
         self.occupancy, self.saliency, self.unseen = frozen(occupancy), frozen(saliency), frozen(unseen)
 
     def peaks(self) -> list[tuple[Direction, float]]:
         """The highest local maxima of expected saliency, in view or not."""
-        expected = occupied(self.occupancy) * self.saliency
-        rows, columns = np.nonzero((expected > 0.01) & (expected == cv2.dilate(expected, np.ones((5, 5), np.uint8))))
-        best = np.argsort(-expected[rows, columns], kind="stable")[:MAX_PEAKS]
-        return [(grid.direction_of(rows[i], columns[i]), float(expected[rows[i], columns[i]])) for i in best]
+        peaks = sorted(_peaks(self.occupancy, self.saliency), key=lambda peak: -peak[2])[:MAX_PEAKS]
+        return [(grid.direction_of(row, column), height) for row, column, height in peaks]
+
+
+@kernel
+def _faded(occupancy: Array, saliency: Array, unseen: Array, kept: float) -> tuple[Array, Array, Array]:
+    share, one = np.float32(kept), np.float32(1)
+    prior = np.float32((1 - kept) * PRIOR / occupancy.shape[2])
+    faded = (occupancy.ravel() * share + prior).reshape(occupancy.shape)
+    return faded, saliency * share, one - share * (one - unseen)
+
+
+@kernel
+def _look_at(unseen: Array, cells: Array, missed: float) -> None:
+    for i in range(len(cells)):
+        if max(abs(cells[i, 2] - 0.5), abs(cells[i, 3] - 0.5)) < 0.5 - CUT_OFF_SHARE:
+            unseen[int(cells[i, 0]), int(cells[i, 1])] *= missed
+
+
+@kernel
+def _peaks(occupancy: Array, saliency: Array) -> list[tuple[int, int, float]]:
+    rows, columns = saliency.shape
+    expected = np.zeros((rows + 2 * PEAK_REACH, columns + 2 * PEAK_REACH), np.float32)
+    cells = [(row, column) for row in range(rows) for column in range(columns) if saliency[row, column] > FAINTEST]
+    for row, column in cells:
+        expected[row + PEAK_REACH, column + PEAK_REACH] = occupancy[row, column].sum() * saliency[row, column]
+    peaks = []
+    for row, column in cells:
+        height = expected[row + PEAK_REACH, column + PEAK_REACH]
+        around = expected[row : row + 2 * PEAK_REACH + 1, column : column + 2 * PEAK_REACH + 1]
+        if height > FAINTEST and height >= around.max():
+            peaks.append((row, column, float(height)))
+    return peaks
 
 
 def occupied(occupancy: Array) -> Array:
@@ -96,7 +123,8 @@ def _observe(
         row, column = int(cells[i, 0]), int(cells[i, 1])
         hit, nearest, strongest = 0.0, len(blobs), 0.0
         for b in range(len(blobs)):
-            across = ((azimuths[column] - blobs[b, 0] + 540) % 360 - 180) / max(blobs[b, 2] / 2, grid.CELL_DEG)
+            aside_deg = abs(azimuths[column] - blobs[b, 0])
+            across = min(aside_deg, 360 - aside_deg) / max(blobs[b, 2] / 2, grid.CELL_DEG)
             down = (elevations[row] - blobs[b, 1]) / max(blobs[b, 3] / 2, grid.CELL_DEG)
             if across * across + down * down < 9:
                 density = math.exp(-0.5 * (across * across + down * down))
@@ -108,5 +136,6 @@ def _observe(
         for r in range(len(belief)):
             belief[r] *= hit * (1 - MISSED) * ranges[nearest, r] + (1 - hit) * MISSED
             total += belief[r]
-        belief /= total
+        for r in range(len(belief)):
+            belief[r] /= total
         saliency[row, column] = strongest

@@ -108,8 +108,9 @@ class People:
     def label(self, target: int | None, name: str) -> None:
         """A name goes to one person only."""
         for record in self._records:
-            if record.id == target or (record.name or "").casefold() == name.casefold():
-                record.name = name if record.id == target else None
+            meant = target is not None and record.id == target
+            if meant or (record.name or "").casefold() == name.casefold():
+                record.name = name if meant else None
 
     def known(self, view: View, attentional_set: AttentionalSet, inhibition: Inhibition) -> tuple[Person, ...]:
         people = []
@@ -165,6 +166,8 @@ class People:
     def _forget(self, t: float) -> None:
         """Somebody with a name is never forgotten."""
         kept = [record for record in self._records if record.sightings or record.name]
+        if len(kept) == len(self._records):
+            return
         departed = [r for r in self._records if r not in kept and r.id and t - r.filter.course.t < RECOGNISED_FOR_S]
         self._records = kept + sorted(departed, key=lambda record: -record.filter.course.t)[:MAX_DEPARTED]
 

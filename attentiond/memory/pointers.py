@@ -127,8 +127,9 @@ class Pointers:
     def label(self, target: int | None, name: str) -> None:
         """A name goes to one thing only."""
         for record in self._records:
-            if record.id == target or (record.label or "").casefold() == name.casefold():
-                record.label = name if record.id == target else None
+            meant = target is not None and record.id == target
+            if meant or (record.label or "").casefold() == name.casefold():
+                record.label = name if meant else None
 
     def disown(self, is_theirs: Callable[[ProtoObject], bool]) -> None:
         """Forget the things that turn out to be somebody's skin or clothes."""

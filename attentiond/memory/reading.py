@@ -46,7 +46,7 @@ class Reader:
     ) -> Attention:
         """Take in one frame. `sighting` is None if the person was not measured in it."""
         t, ego_map = memory.t, memory.map
-        if moves_arms(replace(person, attention=self.attention), ego_map.motion):
+        if moves_arms(person, self.attention.gesturing, ego_map.motion):
             self._gestured_t = t
         if sighting is None:
             if t - person.course.t > STALE_S:

@@ -21,9 +21,15 @@ LEARNS_LAG_ABOVE_DEG_S = 15.0
 MAX_DROOP_DEG = 3.0
 RESOLUTION_DEG = 0.3
 """A hobby servo's step. Chasing a smaller error would keep the head from ever resting."""
+AT_REST = 0.005
+"""Degrees, and degrees a second. A plan nears its end for ever, so from here on there is none."""
 LEARNING_RATE = 0.02
 BRAKING_S = 0.02
 """A servo runs on for about this long. Sent to where it was last seen, it would have to turn back."""
+
+
+def turn_s(amplitude_deg: float) -> float:
+    return SACCADE_S + SACCADE_S_PER_DEG * amplitude_deg
 
 
 class Axis:
@@ -46,7 +52,7 @@ class Axis:
         limits = self.limits
         amplitude = abs(clamp(target_deg, limits.min_deg, limits.max_deg) - self.goal_deg)
         return max(
-            SACCADE_S + SACCADE_S_PER_DEG * amplitude,
+            turn_s(amplitude),
             PEAK_SPEED * amplitude / min(limits.max_speed_deg_s, top_speed_deg_s),
             math.sqrt(PEAK_ACCELERATION * amplitude / limits.max_acceleration_deg_s2),
         )
@@ -64,6 +70,9 @@ class Axis:
         """One tick toward a target that is now at `target_deg`, so as to move with it in `remaining_s`."""
         limits, span_s = self.limits, max(remaining_s, PURSUIT_S)
         target_deg += self._droop_deg
+        if not target_deg_s and abs(self.speed_deg_s) + abs(target_deg - self.goal_deg) < AT_REST:
+            self.hold(self.goal_deg)
+            return
         end_deg = clamp(target_deg + target_deg_s * span_s, limits.min_deg, limits.max_deg)
         if not limits.min_deg < end_deg < limits.max_deg:
             target_deg, target_deg_s = end_deg, 0.0

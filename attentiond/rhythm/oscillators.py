@@ -1,10 +1,11 @@
 """A lattice of coupled phase oscillators (Barakova 2007, equations 1–3), and one that entrains to a sampled signal."""
 
+import cmath
 import math
 
 import numpy as np
 
-from attentiond.arrays import Array
+from attentiond.arrays import Array, kernel
 
 UNITS_PER_OCTAVE = 5
 PULL = 1.3
@@ -28,17 +29,35 @@ class Lattice:
         self.phasors: Array = np.exp(1j * (np.zeros(units) if phases_rad is None else phases_rad))
         """Each unit's phase, as a point on the unit circle."""
         onward = np.roll(np.eye(units), 1, axis=1) if ring else np.eye(units, k=1)
-        self._coupling_per_s = coupling_per_s * (onward + onward.T).astype(complex)
+        self.coupling_per_s = coupling_per_s * (onward + onward.T)
 
     def run(self, dt_s: float) -> None:
         """Every unit turns freely."""
-        self.phasors = self.phasors * np.exp((2j * math.pi * dt_s) * self.rates_hz)
+        _run(self.phasors, self.rates_hz, float(dt_s))
 
-    def couple(self, dt_s: float, input_per_s: Array | complex = 0j) -> Array:
-        """Draw each unit toward its neighbours and its input, a phasor as long as it is strong. Gives the shifts."""
-        shifts_rad: Array = dt_s * ((self._coupling_per_s @ self.phasors + input_per_s) * self.phasors.conj()).imag
-        self.phasors = self.phasors * np.exp(1j * shifts_rad)
-        return shifts_rad
+    def couple(self, dt_s: float, input_per_s: Array | complex = 0j) -> None:
+        """Draw each unit toward its neighbours and its input, a phasor as long as it is strong."""
+        _couple(self.phasors, self.coupling_per_s, np.full(len(self.phasors), input_per_s, complex), float(dt_s))
+
+
+@kernel
+def _run(phasors: Array, rates_hz: Array, dt_s: float) -> None:
+    for unit in range(len(phasors)):
+        phasors[unit] *= cmath.exp(2j * math.pi * dt_s * rates_hz[unit])
+
+
+@kernel
+def _couple(phasors: Array, coupling_per_s: Array, inputs_per_s: Array, dt_s: float) -> Array:
+    """Gives each unit's shift, in radians."""
+    shifts_rad = np.empty(len(phasors))
+    for unit in range(len(phasors)):
+        pull = inputs_per_s[unit] + 0j
+        for other in range(len(phasors)):
+            pull += coupling_per_s[unit, other] * phasors[other]
+        shifts_rad[unit] = dt_s * (pull * phasors[unit].conjugate()).imag
+    for unit in range(len(phasors)):
+        phasors[unit] *= cmath.exp(1j * shifts_rad[unit])
+    return shifts_rad
 
 
 class Entrainer:
@@ -67,7 +86,7 @@ class Entrainer:
     @property
     def phase_rad(self) -> float:
         """From −π to π, at the last step: 0 at the signal's peaks."""
-        return float(np.angle(self.lattice.phasors[self._leader] * self._unskew()))
+        return float(cmath.phase(self.lattice.phasors[self._leader] * self._unskew()))
 
     @property
     def rate_hz(self) -> float:
@@ -97,17 +116,36 @@ class Entrainer:
         share = dt_s / self._memory_s
         self._power += share * (swing**2 - self._power)
         self._heard += share * (1 - self._heard)
-        # Taking off what a unit expected leaves no ripple at twice its rate once it has locked.
-        waves = lattice.phasors.real
-        errors = swing - self._swings * waves
-        self._swings += (2 * share) * errors * waves
         scale = math.sqrt(2 * max(self._power / (self._heard or 1.0), swing**2 / 4) + self._floor_power)
-        shifts_rad = lattice.couple(dt_s, (2 * PULL / scale) * errors * lattice.rates_hz)
-        homing_hz = (HOMING * dt_s) * (self._natural_hz - lattice.rates_hz)
-        retuned_hz = lattice.rates_hz * (1 + (RETUNING / PULL) * shifts_rad + homing_hz)
-        lattice.rates_hz = np.minimum(np.maximum(retuned_hz, low_hz), high_hz)
-        self._leader = int(self._swings.argmax())
+        units = lattice.phasors, lattice.rates_hz, lattice.coupling_per_s, self._natural_hz, self._swings
+        self._leader = _entrain(*units, float(swing), scale, share, float(dt_s))
 
     def _unskew(self) -> complex:
         """Taking off the running mean makes a wave early and small; this factor puts it back."""
         return complex(1, -self._band_hz[0] / 2 / self.rate_hz)
+
+
+@kernel
+def _entrain(
+    phasors: Array,
+    rates_hz: Array,
+    coupling_per_s: Array,
+    natural_hz: Array,
+    swings: Array,
+    swing: float,
+    scale: float,
+    share: float,
+    dt_s: float,
+) -> int:
+    """Let one sample pull on the phase and the rate of each unit. Gives the unit that swings most with the signal."""
+    pulls_per_s = np.empty(len(phasors), np.complex128)
+    for unit in range(len(phasors)):
+        # Taking off what a unit expected leaves no ripple at twice its rate once it has locked.
+        error = swing - swings[unit] * phasors[unit].real
+        swings[unit] += 2 * share * error * phasors[unit].real
+        pulls_per_s[unit] = 2 * PULL / scale * error * rates_hz[unit]
+    shifts_rad = _couple(phasors, coupling_per_s, pulls_per_s, dt_s)
+    for unit in range(len(phasors)):
+        retuning = RETUNING / PULL * shifts_rad[unit] + HOMING * dt_s * (natural_hz[unit] - rates_hz[unit])
+        rates_hz[unit] = min(max(rates_hz[unit] * (1 + retuning), natural_hz[0]), natural_hz[-1])
+    return int(swings.argmax())
