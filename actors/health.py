@@ -8,6 +8,7 @@ from actors.inbox import Inbox
 from actors.ring import Ring
 from actors.scheduler import DeadlineWatch
 from attentiond.devices import Audio, Frame
+from attentiond.effort import Effort
 from attentiond.messages.control import Health, Mishap
 from attentiond.messages.movements import Fixation, Gaze
 from attentiond.messages.percepts import Percept
@@ -39,6 +40,7 @@ class HealthMonitor:
         self._audio_gaps = self._audio_outages = 0
         self._frame_times: deque[float] = deque(maxlen=30)
         self._frames = self._restarts = 0
+        self._shed: tuple[str, ...] = ()
         self._counts: dict[str, int] = {}
         self._passing_t: dict[str, float] = {}
         self._wall_offset_s = time.time() - time.monotonic()
@@ -58,6 +60,8 @@ class HealthMonitor:
                 self._audio_serial = message.serial
             case Fixation():
                 self._deadline.decided(now)
+            case Effort():
+                self._shed = message.shed
             case Mishap():
                 self._passing_t[message.words] = now
                 self._restarts += message.error is not None
@@ -83,6 +87,7 @@ class HealthMonitor:
             max_decision_gap_s=round(self._deadline.max_gap_s, 3),
             deadlines_missed=self._deadline.missed,
             restarts=self._restarts,
+            shed=self._shed,
         )
 
     def _new_faults(self) -> Iterator[str]:

@@ -11,6 +11,7 @@ import trio
 
 from actors.bell import Bell
 from actors.gliding import parking
+from actors.governor import Governor
 from actors.health import FaultSource, HealthMonitor
 from actors.inbox import Inbox
 from actors.interlock import Interlock
@@ -25,9 +26,10 @@ from attentiond.base import BaseHistory
 from attentiond.commands import Resume, Stop
 from attentiond.config import Config
 from attentiond.devices import Audio, Camera, Clock, Frame, Head, Microphone
+from attentiond.effort import Effort
 from attentiond.errors import AttentiondError
 from attentiond.messages.control import Ended, Health, Mishap, Reply, Request, Tick
-from attentiond.messages.movements import Trajectory
+from attentiond.messages.movements import Gaze, Trajectory
 from attentiond.motion.controller import PERIOD_S
 
 HEALTH_PERIOD_S = 1.0
@@ -59,7 +61,7 @@ class LiveRunner:
         """Let any error end the run, as a trial must."""
         self.metrics = Metrics()
         self._camera, self._microphone = camera, microphone
-        self._standing = Standing()
+        self._standing, self._governor = Standing(), Governor()
         self._actors = [Supervised(stage, config, self._standing, self._failed) for stage in wiring]
         self._rings = {stage.name: Ring(stage.hears) for stage in wiring if stage.threaded}
         self._inboxes = {stage.name: Inbox(stage.hears) for stage in wiring if stage.name not in self._rings}
@@ -141,9 +143,11 @@ class LiveRunner:
             self._tell(self._untold.popleft())
         self._tell(message)
 
-    def post_from_thread(self, *messages: object) -> None:
+    def post_from_thread(self, *messages: object, urgent: bool = True) -> None:
+        """Waking the trio thread is not cheap, so what is no news may wait a little for something that is."""
+        waited = bool(self._unposted)
         self._unposted.extend(messages)
-        if not self._called:
+        if (urgent or waited) and not self._called:
             self._called = True
             with suppress(trio.RunFinishedError):
                 self._token.run_sync_soon(self._collect)
@@ -180,8 +184,10 @@ class LiveRunner:
 
         def drain(ring: Ring) -> None:
             while messages := ring.take():
-                self._busy_since[name] = self.clock()
+                began_t = self._busy_since[name] = self.clock()
                 work(messages, self.post_from_thread)
+                if Effort in actor.stage.hears:
+                    self._governor.busy_s += self.clock() - began_t
                 self._busy_since[name] = None
 
         if actor.stage.threaded:
@@ -203,6 +209,8 @@ class LiveRunner:
         told, due_t = None, 0.0
         while True:
             self.post(Tick(self.clock()))
+            if effort := self._governor.review(self.clock()):
+                self.post(effort)
             health = self.health()
             if health.t >= due_t or (health.faults, health.stopped) != told:
                 told, due_t = (health.faults, health.stopped), health.t + HEALTH_PERIOD_S - CYCLE_S / 2
@@ -234,17 +242,21 @@ class LiveRunner:
                 self._ending.wait(RESTART_S)
 
     def _turn_servos(self) -> None:
-        t = 0.0
+        t, aims = 0.0, None
         while not self._ending.is_set():
             self._busy_since["servo"] = t
             try:
-                self.post_from_thread(*self._servo.turn(t))
+                said = self._servo.turn(t)
+                before, aims = aims, [gaze.state for gaze in said if isinstance(gaze, Gaze)]
+                self.post_from_thread(*said, urgent=aims != before)
             except Exception as error:
                 self._failed("the servo loop", error)
             due_t = next_tick(t, PERIOD_S)
             self._halting.wait(max(due_t - self.clock(), 0.0))
             t = self.clock()
             self.metrics.tick_lateness.observe(max(t - due_t, 0.0))
+            if t - due_t > PERIOD_S:
+                self._governor.stalled_s += t - due_t
 
     async def _in_thread(self, work: Callable[[], None]) -> None:
         idle = threading.Lock()

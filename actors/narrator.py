@@ -5,6 +5,7 @@ import traceback
 import structlog
 
 from attentiond.base import BaseAxes
+from attentiond.effort import Effort
 from attentiond.interaction.tables import State
 from attentiond.messages.control import Health, Mishap
 from attentiond.messages.directing import DirectingNews
@@ -42,6 +43,8 @@ class Narrator:
                 log.warning(f"{message.part} raised", exception=trace)
             case DirectingNews(t=t, event=event) if event != "trying":
                 log.info(f"directing person {message.person}: {event.replace('_', ' ')}", t=round(t, 2))
+            case Effort(shed=shed):
+                log.info(f"short of processor time, so shedding: {', '.join(shed)}" if shed else "at full effort again")
             case Health(t=t, faults=faults):
                 for fault in faults:
                     if fault not in self._faults:

@@ -20,7 +20,8 @@ from attentiond.cadence import Cadence
 from attentiond.config import Config
 from attentiond.conversation.speaker import may_be_speaking
 from attentiond.devices import Frame, HeadPose
-from attentiond.faces.tracker import PARTNER_HZ, FaceTracker
+from attentiond.effort import FULL, Effort
+from attentiond.faces.tracker import FaceTracker
 from attentiond.geometry import Box, View, facing, rotation
 from attentiond.messages.control import Restarted
 from attentiond.messages.intentions import AttentionalSet
@@ -29,7 +30,7 @@ from attentiond.messages.movements import Fixation, HeadHistory
 from attentiond.messages.percepts import Motion, Percept, PersonSighting, ProtoObject
 from attentiond.messages.sounds import Voice
 from attentiond.regions import Ignorable, ignored
-from attentiond.seeing.body_plan import BodyPlan
+from attentiond.seeing.body_plan import BodyPlan, TuckedArms
 from attentiond.seeing.channels import feature_channels
 from attentiond.seeing.covert import CovertTracking, worth_following
 from attentiond.seeing.held import held_patch
@@ -47,7 +48,6 @@ UNSURE_S = 0.08
 """The head's motion this long before or after a capture may show in it, or in the frame before."""
 RINGS_S = 0.3
 RAISED_FOR_S = 1.3
-SALIENCY_HZ = 10.0
 STILL_SALIENCY_PERIOD_S = 0.5
 SETTLES_S = 0.7
 """How long after the last change the scene counts as moving: long enough to forget a thing that has gone."""
@@ -60,7 +60,7 @@ class Perception:
         self._bodies, self._body_plan = BodyReader(config.models.store), BodyPlan()
         self._raised: list[Hand] = []
         self._raised_t = 0.0
-        self._stir = StirWatch()
+        self._stir, self._arms = StirWatch(), TuckedArms()
         self._motion = MotionDetector()
         self._covert = CovertTracking()
         self._set = AttentionalSet.of(config.weights, config.valences)
@@ -74,7 +74,8 @@ class Perception:
         self._voice: Voice | None = None
         self._target: int | None = None
         self._segmented: tuple[float, View] | None = None
-        self._close_look, self._saliency = Cadence(PARTNER_HZ), Cadence(SALIENCY_HZ)
+        self._close_look, self._saliency = Cadence(), Cadence()
+        self._effort = FULL
         self._posed: tuple[object, View] | None = None
         self._changed_t = 0.0
 
@@ -96,6 +97,9 @@ class Perception:
                 self._voice = message
             case Fixation():
                 self._target = message.focus.target
+            case Effort():
+                self._effort = self._body_plan.effort = message
+                self._faces.plan.tile_period_s = 1 / message.far_search_hz
             case Restarted():
                 self._faces.numbers = count(message.first_number)
 
@@ -109,7 +113,7 @@ class Perception:
         yield Motion(t, view, moving)
 
         followed = self._covert.follow(t, retina, view, moving, self._pointers)
-        if not self._close_look.take(t):
+        if not self._close_look.take(t, self._effort.faces_hz):
             yield Percept(t, view, (), followed, None, glimpse=not followed)
             return
         people = tuple(self._people(frame, view, retina, moving, resting=not turning_deg_s))
@@ -127,11 +131,14 @@ class Perception:
         faces = self._outside_regions("faces", faces, [tracked.face.box for tracked in faces], view)
         if not resting:
             self._stir = StirWatch()
+        self._arms.watch(view, moving)
         chosen = self._body_plan.choose(t, view, faces, moving, partner)
         for tracked in faces:
             body = None
             if tracked.track == chosen:
-                body = self._bodies.read(frame.image, view, tracked.face) or UNSEEN_BODY
+                narrow = self._arms.are_tucked_in(t, tracked.track)
+                body = self._bodies.read(frame.image, view, tracked.face, narrow) or UNSEEN_BODY
+                self._arms.read(t, view, tracked, body)
                 self._raised_t, self._raised = t, [hand for hand in body.hands if hand.raised]
             stirred = self._stir.stirred(t, frame.image, view, tracked.track, tracked.face.box) if resting else None
             yield sight(tracked, retina, view, stirred, body)
@@ -180,7 +187,8 @@ class Perception:
         if moving is None or cv2.hasNonZero(moving) or view.turn_from(last_view) > 0.5:
             self._changed_t = t
         overdue = t - last_t >= STILL_SALIENCY_PERIOD_S
-        if not (overdue or (t - self._changed_t < SETTLES_S and moving is not None and self._saliency.take(t))):
+        changing = t - self._changed_t < SETTLES_S and moving is not None
+        if not ((changing and self._saliency.take(t, self._effort.saliency_hz)) or overdue):
             return None
         self._segmented = t, view
         channels = feature_channels(retina.small)

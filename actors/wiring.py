@@ -14,6 +14,7 @@ from actors.top_down import TopDown
 from attentiond.base import BaseHistory
 from attentiond.config import Config
 from attentiond.devices import Audio, Frame
+from attentiond.effort import Effort
 from attentiond.messages.control import Ended, Request, Tick
 from attentiond.messages.intentions import AttentionalSet, GazeBehaviour, Label, Surprise
 from attentiond.messages.memories import EgocentricMap, WorkingMemory
@@ -69,6 +70,7 @@ WIRING = (
             WorkingMemory: FEEDBACK,
             Fixation: FEEDBACK,
             Voice: FEEDBACK,
+            Effort: FEEDBACK,
         },
         cost_s=0.005,
         threaded=True,

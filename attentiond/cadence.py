@@ -12,14 +12,14 @@ class Cadence:
     A pause is not made up for.
     """
 
-    def __init__(self, hz: float) -> None:
-        self._period_s = 1 / hz
+    def __init__(self) -> None:
         self._due_t = -math.inf
 
-    def take(self, t: float) -> bool:
+    def take(self, t: float, hz: float) -> bool:
         """Whether it is time. If so, the turn counts as taken."""
-        if 0 < self._due_t - t - EARLY_SHARE * self._period_s <= self._period_s:
+        period_s = 1 / hz
+        if 0 < self._due_t - t - EARLY_SHARE * period_s <= period_s:
             return False
-        on_time = abs(t - self._due_t) < self._period_s
-        self._due_t = (self._due_t if on_time else t) + self._period_s
+        on_time = abs(t - self._due_t) < period_s
+        self._due_t = (self._due_t if on_time else t) + period_s
         return True

@@ -40,3 +40,5 @@ class Body:
     hands: tuple[Hand, ...]
     """Those that can be seen."""
     pointing: Pointing | None
+    tucked_in: bool = False
+    """Whether both arms keep close to the body."""

@@ -22,6 +22,8 @@ edge need not be computed. Later layers go by their distance from the input's ed
 LEVELS, LEVELS_SUM = (219, 229, 254, 273), 279
 """The heatmaps are a linear function of these, finest first, each enlarged and added to the one before."""
 INPUT_PX = 256
+BLOCK_PX = 16
+"""The part that is computed grows in such steps, since each change of its size has a cost."""
 USED_ROWS = 192
 """The rest of the input holds only legs. Skipping it saves 22% of the time, and loses 1% of pointing gestures."""
 HEATMAP_STRIDE_PX = 4
@@ -31,6 +33,8 @@ MIN_PEAK = 0.3
 
 CROP_SIDE_M, CROP_DROP_M = 2.0, 0.65
 """The network expects the hips near the centre. A tighter crop loses outstretched hands."""
+NARROW_M, TUCKED_IN_M = 0.5, 0.4
+"""From the body's axis. Arms within the second are read as well with nothing beyond the first."""
 
 
 class ArmIndices(NamedTuple):
@@ -60,6 +64,7 @@ class Landmarks:
     """The height of each heatmap there, from 0 to 1. It is low for a landmark that was only guessed."""
     metric_m: Array
     """The network's own idea of the pose: right, down and away from the camera, from between the hips."""
+    tucked_in: bool
 
 
 class Landmarker:
@@ -78,8 +83,9 @@ class Landmarker:
         self._skipped = features[len(features) - features.shape[1] :]
         _refine(np.zeros((1, 2)), self._black[1][..., :1].copy())
 
-    def fit(self, picture: Pyramid, crop: Crop) -> Landmarks:
-        shown = _shown(picture, crop)
+    def fit(self, picture: Pyramid, crop: Crop, narrow: bool = False) -> Landmarks:
+        """With `narrow`, all that lies further than `NARROW_M` to either side is taken for black."""
+        shown = _shown(picture, crop, narrow)
         early, finest = (black.copy() for black in self._black)
         part, finest_part = self._early.see(picture.sample(crop, INPUT_PX, part=shown))
         shown.scaled(1 / EARLY_STRIDE_PX).crop(early)[:] = part
@@ -94,7 +100,8 @@ class Landmarker:
         peaks = np.zeros(len(points))
         points[JOINTS], peaks[JOINTS] = _refine(points[JOINTS], heatmaps)
         metric_m = metric.reshape(-1, 3)[: len(points)].astype(float)
-        return Landmarks(presence.item(), crop.to_picture(points, INPUT_PX), peaks, metric_m)
+        tucked_in = bool(np.abs(points[JOINTS, 0] / INPUT_PX - 0.5).max() * CROP_SIDE_M < TUCKED_IN_M)
+        return Landmarks(presence.item(), crop.to_picture(points, INPUT_PX), peaks, metric_m, tucked_in)
 
     def _joints_in(self, level: Array) -> Array:
         return (level.reshape(-1, level.shape[2]) @ self._weights).reshape(*level.shape[:2], -1)
@@ -110,14 +117,18 @@ def _heatmap_weights(model: bytes) -> tuple[Array, Array]:
     return answers[0, :channels] - answers[1, 0], answers[1, 0].copy()
 
 
-def _shown(picture: Pyramid, crop: Crop) -> Box:
-    """The cells of the input that hold any of the picture."""
+def _shown(picture: Pyramid, crop: Crop, narrow: bool) -> Box:
+    """The blocks of the input that hold any of the picture."""
     corners = np.array(((0, 0), (picture.width, 0), (0, picture.height), (picture.width, picture.height)))
-    across, down = (crop.from_picture(corners, INPUT_PX).T / EARLY_STRIDE_PX).tolist()
-    columns, rows = INPUT_PX // EARLY_STRIDE_PX, USED_ROWS // EARLY_STRIDE_PX
-    left, top = math.floor(clamp(min(across), 0, columns - 1)), math.floor(clamp(min(down), 0, rows - 1))
-    right, bottom = math.ceil(clamp(max(across), left + 1, columns)), math.ceil(clamp(max(down), top + 1, rows))
-    return Box(left, top, right - left, bottom - top).scaled(EARLY_STRIDE_PX)
+    across, down = (crop.from_picture(corners, INPUT_PX).T / BLOCK_PX).tolist()
+    columns, rows = INPUT_PX // BLOCK_PX, USED_ROWS // BLOCK_PX
+    margin = round(columns * (0.5 - NARROW_M / CROP_SIDE_M)) if narrow else 0
+    left, top = math.floor(clamp(min(across), margin, columns - margin - 1)), math.floor(clamp(min(down), 0, rows - 1))
+    right, bottom = (
+        math.ceil(clamp(max(across), left + 1, columns - margin)),
+        math.ceil(clamp(max(down), top + 1, rows)),
+    )
+    return Box(left, top, right - left, bottom - top).scaled(BLOCK_PX)
 
 
 def crop_below(face_m: Array, view: View) -> Crop:

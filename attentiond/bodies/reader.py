@@ -31,19 +31,22 @@ class BodyReader:
     def __init__(self, models: ModelStore) -> None:
         self._landmarker, self._fingers = load(Landmarker, models), load(FingerReader, models)
 
-    def read(self, image: Image, view: View, face: Face) -> Body | None:
-        """The body below a face, whose box is in this image's pixels. None if there is none, or only another's."""
+    def read(self, image: Image, view: View, face: Face, narrow: bool = False) -> Body | None:
+        """The body below a face, whose box is in this image's pixels. None if there is none, or only another's.
+
+        `narrow` saves time, where the arms are known to be close to the body.
+        """
         picture = Pyramid(image)
         view = view.resized(picture.width, picture.height)
         face_m = view.locate(*face.box.center, view.range_m(*face.box.center, _metres_per_px(face)))
-        landmarks = self._landmarker.fit(picture, crop_below(face_m, view))
+        landmarks = self._landmarker.fit(picture, crop_below(face_m, view), narrow)
         if not _belongs_to(landmarks, face) or not (arms := find_arms(landmarks, face_m, view)):
             return None
         # The hand network costs half as much again, so it sees one hand at most, and only one that may be pointing.
         promised, arm = max(((promise(arm), arm) for arm in arms), key=lambda pair: pair[0])
         pointing = read_pointing(arm, self._fingers.read(picture, view, arm)) if promised > MIN_PROMISE else None
         yaw_deg, yaw_sigma_deg = (_yaw_deg(landmarks), YAW_SIGMA_DEG) if len(arms) == 2 else (None, None)
-        return Body(yaw_deg, yaw_sigma_deg, tuple(filter(None, map(read_hand, arms))), pointing)
+        return Body(yaw_deg, yaw_sigma_deg, tuple(filter(None, map(read_hand, arms))), pointing, landmarks.tucked_in)
 
 
 def _metres_per_px(face: Face) -> float:

@@ -14,7 +14,7 @@ import numpy as np
 from attentiond.arrays import Array
 from attentiond.crops import Crop, Pyramid
 from attentiond.faces.head_pose import Angles
-from attentiond.faces.mesh import Eyes, Mesh
+from attentiond.faces.mesh import LID_POINTS, Eyes, Mesh
 from attentiond.geometry import Box, clamp
 
 WEIGHTS_FILE = Path(__file__).with_name("gaze.json")
@@ -35,6 +35,20 @@ LEAST_CONTRAST = 0.03
 EYE_CORNERS = np.array((33, 133, 362, 263))
 NOSE_BRIDGE = np.array((168, 6, 197))
 BROWS = np.array((105, 334, 66, 296, 63, 293))
+_ON_MESH = np.concatenate((EYE_CORNERS, NOSE_BRIDGE, BROWS))
+
+
+def _marks() -> Array:
+    """Takes the irises, the lids and `_ON_MESH` to the middle of each group, from the middle of the eyes' corners."""
+    lids = 2 + np.arange(2 * LID_POINTS).reshape(2, -1)
+    on_mesh = np.split(lids.size + 2 + np.arange(len(_ON_MESH)), np.cumsum((len(EYE_CORNERS), len(NOSE_BRIDGE))))
+    groups = np.arange(2), *on_mesh, lids[:, 11:14], lids[:, 3:6], lids[:, (0, 8)]
+    means = np.array([np.bincount(group.ravel(), minlength=on_mesh[-1][-1] + 1) / group.size for group in groups])
+    marks: Array = means[:-1] - means[-1]
+    return marks
+
+
+_MARKS = _marks()
 
 # Errors on simulated faces and on real portraits.
 SIGMA_DEG = 3.5
@@ -73,17 +87,15 @@ def eye_features(picture: Pyramid, mesh: Mesh, eyes: Eyes) -> EyeFeatures:
     cos, sin = (line / math.hypot(*line)).tolist()
     axes = np.array(((cos, sin), (sin, -cos)))
     centres = (eyes.lids[:, 0] + eyes.lids[:, 8]) / 2
-    marks = (eyes.irises, *(mesh.points[group, :2] for group in (EYE_CORNERS, NOSE_BRIDGE, BROWS)))
-    marks += (eyes.lids[:, 11:14].reshape(-1, 2), eyes.lids[:, 3:6].reshape(-1, 2))
-    places = np.array([points.sum(axis=0) / len(points) for points in marks]) - (centres[0] + centres[1]) / 2
-    marks_along, marks_up = axes @ places.T / mesh.size_px
+    marks = _MARKS @ np.concatenate((eyes.irises, eyes.lids.reshape(-1, 2), mesh.points[_ON_MESH, :2]))
+    marks_along, marks_up = axes @ marks.T / mesh.size_px
     head_along, head_up = (axes @ mesh.axes[2, :2]).tolist()
 
     # With one eye mirrored, a glance aside makes the two patches differ, while a glance up changes both alike.
     roll_deg = math.degrees(math.atan2(sin, cos))
     right, left = (
         _patch(picture, Crop(x, y, PATCH_EYES * width, roll_deg, mirrored))
-        for (x, y), width, mirrored in zip(centres.tolist(), eyes.widths_px.tolist(), (False, True), strict=True)
+        for (x, y), width, mirrored in zip(centres.tolist(), eyes.widths_px, (False, True), strict=True)
     )
     # The factors set how much each input is held back when the weights are fitted.
     along = np.concatenate(((3 * head_along,), 16 * marks_along[:4], 0.015 * (right - left)))
@@ -108,7 +120,7 @@ class GazeReader:
 
     def read(self, picture: Pyramid, mesh: Mesh, eyes: Eyes, head: Angles) -> Angles | None:
         """None if the eyes are shut, or not both in the picture."""
-        in_picture = np.all((eyes.irises > 0) & (eyes.irises < (picture.width, picture.height)))
+        in_picture = all(0 < x < picture.width and 0 < y < picture.height for x, y in eyes.irises.tolist())
         if eyes.opening < MIN_OPENING or not in_picture:
             return None
         along, up, axes = eye_features(picture, mesh, eyes)

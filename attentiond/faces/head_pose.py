@@ -13,7 +13,7 @@ import numpy as np
 
 from attentiond.arrays import Array
 from attentiond.faces.detector import CloseUp
-from attentiond.faces.mesh import Mesh
+from attentiond.faces.mesh import POINTS, Mesh
 from attentiond.geometry import clamp
 
 WEIGHTS_FILE = Path(__file__).with_name("head_pose.json")
@@ -23,6 +23,8 @@ SATURATION_DEG = 50.0
 MAX_DEG = 90.0
 SHAPE_POINTS = np.array(((1, 1), (2, 2), (168, 168), (10, 10), (33, 263), (234, 454), (127, 356), (105, 334)))
 """Tip, base and bridge of the nose, the hairline, and pairs at the eyes, cheeks, temples and brows."""
+_SHAPE = np.array([np.bincount(pair, minlength=POINTS) / 2 - 1 / POINTS for pair in SHAPE_POINTS])
+"""Takes the points to where those lie from their centre."""
 
 # Errors on simulated heads, widened by half for real ones.
 FRONTAL_SIGMA_DEG = 4.0
@@ -54,7 +56,7 @@ def turn_features(mesh: Mesh, close: CloseUp) -> Array:
 
 def pitch_features(mesh: Mesh) -> Array:
     """The mesh takes part of a frontal head's pitch for the shape of its face, so that shape is read too."""
-    shape = (mesh.points[SHAPE_POINTS].mean(axis=1) - mesh.points.mean(axis=0)) @ mesh.axes[1:].T / mesh.size_px
+    shape = _SHAPE @ mesh.points @ mesh.axes[1:].T / mesh.size_px
     return np.concatenate(((mesh.pitch_deg, 1, abs(mesh.yaw_deg) / SATURATION_DEG), 50 * shape.ravel()))
 
 

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from attentiond.arrays import Array
+from attentiond.arrays import Array, kernel
 from attentiond.crops import Crop, Pyramid
-from attentiond.geometry import Box
+from attentiond.geometry import Box, Xyz
 from attentiond.models import ModelStore
 from attentiond.networks import Network, cut
+from attentiond.ray import cross_xyz, unit_xyz
 
 MODEL = "face_landmark_with_attention.tflite"
 FACE_TENSORS = (186, 35, 710)
@@ -26,6 +27,7 @@ POINTS = 468
 MESH_PX = 192
 FEATURE_CELL_PX = 4
 EYE_CELLS = 16
+LID_POINTS = 16
 MARGIN = 1.5
 """The side of a crop, relative to what it is about, for the face and for each eye."""
 
@@ -53,8 +55,10 @@ def _mean_of(group: Array) -> Array:
     return np.bincount(group, minlength=POINTS) / len(group)
 
 
+_LIP_GAP = _mean_of(LOWER_LIP) - _mean_of(UPPER_LIP)
+_ALL = np.arange(POINTS)
 _SUMMARY = np.array(
-    (_mean_of(np.arange(POINTS)), _mean_of(LEFT_SIDE) - _mean_of(RIGHT_SIDE), _mean_of(UPPER_JAW) - _mean_of(FOREHEAD))
+    (_mean_of(_ALL), _mean_of(LEFT_SIDE) - _mean_of(RIGHT_SIDE), _mean_of(UPPER_JAW) - _mean_of(FOREHEAD))
 )
 """Takes the points to their centre, their span across the face and their span down it."""
 
@@ -79,8 +83,7 @@ class Mesh:
 
     @property
     def mouth(self) -> float:
-        gap = (self.points[LOWER_LIP] - self.points[UPPER_LIP]).sum(axis=0) / 2
-        return float(gap @ self.axes[1]) / self.size_px
+        return float(_LIP_GAP @ self.points @ self.axes[1]) / self.size_px
 
     @property
     def yaw_deg(self) -> float:
@@ -101,14 +104,13 @@ class Eyes:
     """2 by 2: their centres."""
 
     @property
-    def widths_px(self) -> Array:
-        widths: Array = np.hypot(*(self.lids[:, 0] - self.lids[:, 8]).T)
-        return widths
+    def widths_px(self) -> list[float]:
+        return [math.dist(eye[0], eye[8]) for eye in self.lids.tolist()]
 
     @property
     def opening(self) -> float:
         """The gap between the lids, in widths of the eye."""
-        return float(np.hypot(*(self.lids[:, 12] - self.lids[:, 4]).T).sum() / self.widths_px.sum())
+        return sum(math.dist(eye[12], eye[4]) for eye in self.lids.tolist()) / sum(self.widths_px)
 
 
 class Mesher:
@@ -116,48 +118,93 @@ class Mesher:
         model = models.load(MODEL)
         self._face = Network(cut(model, FACE_TENSORS))
         self._eyes = Network(cut(model, EYE_TENSORS, EYE_INPUT_TENSORS))
+        blank = Pyramid(np.zeros((MESH_PX, MESH_PX, 3), np.uint8))
+        self.eyes(self.fit(blank, Crop(0.0, 0.0, MESH_PX)))  # compiles the kernels
 
     def fit(self, picture: Pyramid, crop: Crop) -> Mesh:
         flat, features, logit = self._face.see(picture.sample(crop, MESH_PX, cv2.BORDER_REPLICATE))
-        placement = np.diag((0, 0, crop.side / MESH_PX))
-        placement[:2, :2] = (matrix := crop.matrix(MESH_PX))[:, :2]
-        points = flat.reshape(-1, 3) @ placement.T + (*matrix[:, 2], 0)
-        centre, across, down = _SUMMARY @ points
-        width, height = math.hypot(*across), math.hypot(*down)
-        across /= width
-        down -= across * (down @ across)
-        down /= math.hypot(*down)
-        (ax, ay, az), (dx, dy, dz) = across.tolist(), down.tolist()
-        axes = np.array((across, down, (dy * az - dz * ay, dz * ax - dx * az, dx * ay - dy * ax)))
-        size = SIZE_PER_SPAN * math.sqrt(width * height)
-        box = Box.around(float(centre[0]), float(centre[1]), size, size)
-        return Mesh(points, axes, box, logit.item(), crop, _framing(points, math.atan2(-dx, dy)), features)
+        points, (centre, across, down) = _placed(flat.reshape(-1, 3), crop.matrix(MESH_PX), _SUMMARY)
+        size = SIZE_PER_SPAN * math.sqrt(math.hypot(*across) * math.hypot(*down))
+        across = unit_xyz(across)
+        out = unit_xyz(cross_xyz(down, across))
+        down = cross_xyz(across, out)
+        roll = math.atan2(-down[0], down[1])
+        x, y, width, height = _extent(points, _ALL, roll)
+        framing = Crop(x, y, MARGIN * max(width, height), math.degrees(roll))
+        box = Box.around(centre[0], centre[1], size, size)
+        return Mesh(points, np.array((across, down, out)), box, logit.item(), crop, framing, features)
 
     def eyes(self, mesh: Mesh) -> Eyes:
-        cells = mesh.crop.from_picture(mesh.points[:, :2], MESH_PX // FEATURE_CELL_PX)
+        to_cells = cv2.invertAffineTransform(mesh.crop.matrix(MESH_PX // FEATURE_CELL_PX))
         patches, placements = [], []
-        for (start, end), surround in zip(EYE_CORNERS, EYE_SURROUNDS, strict=True):
-            along = cells[end] - cells[start]
-            cos, sin = along / math.hypot(*along)
-            turn = np.array(((cos, -sin), (sin, cos)))
-            level = cells[surround] @ turn
-            low, high = level.min(axis=0), level.max(axis=0)
-            linear = turn * (MARGIN * (high - low) / EYE_CELLS)
-            corner = turn @ (low + high) / 2 - linear.sum(axis=1) * EYE_CELLS / 2
-            warp = np.column_stack((linear, corner + (linear.sum(axis=1) - 1) / 2))
+        for corners, surround in zip(EYE_CORNERS, EYE_SURROUNDS, strict=True):
+            warp, placement = _eye_window(mesh.points, corners, surround, to_cells)
             flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
             patches.append(cv2.warpAffine(mesh.features, warp, (EYE_CELLS, EYE_CELLS), flags=flags))
-            placements += 2 * [(linear, corner * FEATURE_CELL_PX)]
-        right_lids, right_iris, left_lids, left_iris = (
-            mesh.crop.to_picture(flat.reshape(-1, 2)[:16] @ linear.T + corner, MESH_PX)
-            for flat, (linear, corner) in zip(self._eyes(*patches), placements, strict=True)
-        )
-        return Eyes(np.array((right_lids, left_lids)), np.array((right_iris.mean(axis=0), left_iris.mean(axis=0))))
+            placements.append(placement)
+        found, lids, irises = self._eyes(*patches), np.empty((2, LID_POINTS, 2)), np.empty((2, 2))
+        for eye, placement in enumerate(placements):
+            _place_eye(
+                found[2 * eye].reshape(-1, 2), found[2 * eye + 1].reshape(-1, 2), placement, lids[eye], irises[eye]
+            )
+        return Eyes(lids, irises)
 
 
-def _framing(points: Array, roll: float) -> Crop:
-    upright = np.array(((math.cos(roll), -math.sin(roll)), (math.sin(roll), math.cos(roll))))
-    turned = upright.T @ points[:, :2].T
-    low, high = turned.min(axis=1), turned.max(axis=1)
-    x, y = (upright @ (low + high) / 2).tolist()
-    return Crop(x, y, MARGIN * float((high - low).max()), math.degrees(roll))
+@kernel
+def _placed(found: Array, matrix: Array, summary: Array) -> tuple[Array, tuple[Xyz, Xyz, Xyz]]:
+    """The network's points in the picture, and their summary."""
+    points, sums, stride = np.empty(found.shape), np.zeros((3, 3)), math.hypot(matrix[0, 0], matrix[1, 0])
+    for i in range(len(found)):
+        points[i, 0], points[i, 1] = _mapped(matrix, found[i, 0], found[i, 1])
+        points[i, 2] = stride * found[i, 2]
+        for row in range(3):
+            for axis in range(3):
+                sums[row, axis] += summary[row, i] * points[i, axis]
+    a, b, c = sums
+    return points, ((a[0], a[1], a[2]), (b[0], b[1], b[2]), (c[0], c[1], c[2]))
+
+
+@kernel
+def _mapped(matrix: Array, x: float, y: float) -> tuple[float, float]:
+    return matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2], matrix[1, 0] * x + matrix[1, 1] * y + matrix[1, 2]
+
+
+@kernel
+def _extent(points: Array, which: Array, roll: float) -> tuple[float, float, float, float]:
+    """The centre, width and height of the smallest rectangle, turned clockwise by `roll`, that holds some points."""
+    cos, sin = math.cos(roll), math.sin(roll)
+    left = top = 1e30
+    right = bottom = -1e30
+    for i in which:
+        x, y = cos * points[i, 0] + sin * points[i, 1], cos * points[i, 1] - sin * points[i, 0]
+        left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
+    x, y = (left + right) / 2, (top + bottom) / 2
+    return cos * x - sin * y, sin * x + cos * y, right - left, bottom - top
+
+
+@kernel
+def _eye_window(points: Array, corners: tuple[int, int], surround: Array, to_cells: Array) -> tuple[Array, Array]:
+    """Two maps: from an eye's patch to the feature map, and from the eye network's points to the picture."""
+    start, end = points[corners[0]], points[corners[1]]
+    roll = math.atan2(end[1] - start[1], end[0] - start[0])
+    x, y, width, height = _extent(points, surround, roll)
+    cos, sin, across, down = math.cos(roll), math.sin(roll), MARGIN * width / EYE_CELLS, MARGIN * height / EYE_CELLS
+    window = np.array(((cos * across, -sin * down, x), (sin * across, cos * down, y)))
+    window[0, 2], window[1, 2] = _mapped(window, -EYE_CELLS / 2, -EYE_CELLS / 2)
+    warp = np.empty((2, 3))
+    for row in range(2):
+        for column in range(2):
+            warp[row, column] = to_cells[row, 0] * window[0, column] + to_cells[row, 1] * window[1, column]
+    # OpenCV counts from the centre of the first cell.
+    centre_x, centre_y = _mapped(window, 0.5, 0.5)
+    cell_x, cell_y = _mapped(to_cells, centre_x, centre_y)
+    warp[0, 2], warp[1, 2] = cell_x - 0.5, cell_y - 0.5
+    window[:, :2] /= FEATURE_CELL_PX
+    return warp, window
+
+
+@kernel
+def _place_eye(outline: Array, ring: Array, placement: Array, lids: Array, iris: Array) -> None:
+    for i in range(len(lids)):
+        lids[i, 0], lids[i, 1] = _mapped(placement, outline[i, 0], outline[i, 1])
+    iris[0], iris[1] = _mapped(placement, ring[:, 0].mean(), ring[:, 1].mean())

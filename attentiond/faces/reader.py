@@ -135,7 +135,7 @@ class FaceReader:
     def _read(self, picture: Pyramid, mesh: Mesh, close: CloseUp, log_odds: float, blur: float) -> Sighting:
         if _fits(mesh, close.box):
             return self._meshed(picture, mesh, close, log_odds, blur)
-        face = _face(close.box, log_odds, self._poser.from_close_up(close), None, None, blur)
+        face = _face(close.box, log_odds, self._poser.from_close_up(close), None, blur)
         return Sighting(face, crop_of(close), meshed=False, sure=log_odds > SURE_WITHOUT_MESH)
 
     def _meshed(self, picture: Pyramid, mesh: Mesh, close: CloseUp | None, log_odds: float, blur: float) -> Sighting:
@@ -145,8 +145,7 @@ class FaceReader:
             eyes = self._gaze.read(picture, mesh, self._mesher.eyes(mesh), head)
         box = mesh.box.grown(1 / (1 - PROFILE_SHRINKAGE * abs(head.yaw_deg / 90) ** 3))
         measurable = mesh.logit > MESH_SURE and abs(head.yaw_deg) < PROFILE_DEG and blur < BLUR_HIDES_SCALE
-        face = _face(box, log_odds, head, eyes, FACE_WIDTH_M / box.w if measurable else None, blur)
-        face = replace(face, mouth=mesh.mouth) if measurable else face
+        face = _face(box, log_odds, head, eyes, blur, *((FACE_WIDTH_M / box.w, mesh.mouth) if measurable else ()))
         return Sighting(face, mesh.next_crop, meshed=True, sure=True)
 
 
@@ -161,10 +160,8 @@ def _fits(mesh: Mesh, box: Box) -> bool:
     return mesh.logit > MESH_FITS and near and 0.65 < mesh.size_px / box.w < 1.5
 
 
-def _face(
-    box: Box, log_odds: float, head: Angles, eyes: Angles | None, metres_per_px: float | None, blur: float
-) -> Face:
+def _face(box: Box, log_odds: float, head: Angles, eyes: Angles | None, blur: float, *scale_and_mouth: float) -> Face:
     if blur > BLUR_HIDES_POSE:
         return Face(box, sigmoid(log_odds))
     head = head._replace(sigma_deg=math.hypot(head.sigma_deg, BLUR_SIGMA_DEG * blur))
-    return Face(box, sigmoid(log_odds), *head, *(eyes or gaze.from_head(head)), metres_per_px)
+    return Face(box, sigmoid(log_odds), *head, *(eyes or gaze.from_head(head)), *scale_and_mouth)

@@ -7,15 +7,15 @@ import numpy as np
 
 from attentiond.arrays import Array
 from attentiond.crops import Crop
+from attentiond.effort import FULL
 from attentiond.faces.detector import tiles
 from attentiond.geometry import Box, View
 
-WHOLE_FRAME_PERIOD_S = 0.5
+WHOLE_FRAME_PERIOD_S, STILL_PERIOD_S = 0.5, 2.0
+"""The second holds once two searches have been made of a picture with nobody in it, in which nothing moves."""
 TILE_SHARE = 0.57
 """A tile's side, as a share of the frame's longer one. At 65°, the detector then sees faces out to about 5 m."""
 TILE_OVERLAP = 0.1
-TILE_PERIOD_S = 0.25
-"""The time between tiles, unless the view is new."""
 GRID = (32, 24)
 
 # Interest in a cell. It grows until a tile that covers the cell is searched.
@@ -41,6 +41,9 @@ class SearchPlan:
         self._interest = np.full(GRID[::-1], UNSEEN, np.float32)
         self._view: View | None = None
         self._whole_t = self._tile_t = -math.inf
+        self._still_searches = 0
+        self.tile_period_s = 1 / FULL.far_search_hz
+        """The time between tiles, unless the view is new."""
         self._tiles: list[tuple[Crop, tuple[slice, slice]]] = []
 
     def observe(self, dt: float, view: View, motion: Array, known: list[Box]) -> None:
@@ -53,6 +56,8 @@ class SearchPlan:
             warp = np.linalg.inv(_from_cells(view)) @ view.homography_from(earlier) @ _from_cells(earlier)
             self._interest = cv2.warpPerspective(self._interest, warp, GRID, borderValue=UNSEEN)
 
+        if known or earlier is None or view.turn_from(earlier) > 0.01 or cv2.hasNonZero(motion):
+            self._still_searches = 0
         gain = cv2.resize(motion, GRID, interpolation=cv2.INTER_AREA) * MOTION_PER_S
         aside, above = PERSON_IN_FACES
         for face in known:
@@ -68,16 +73,17 @@ class SearchPlan:
 
     def whole_frame(self, t: float, dt: float, view: View) -> Crop | None:
         """The whole frame, if waiting for the next one would leave it unsearched for too long."""
-        if self._whole_t <= t <= self._whole_t + WHOLE_FRAME_PERIOD_S - dt + 1e-3:
+        period_s = STILL_PERIOD_S if self._still_searches >= 2 else WHOLE_FRAME_PERIOD_S
+        if self._whole_t <= t <= self._whole_t + period_s - dt + 1e-3:
             return None
-        self._whole_t = t
+        self._whole_t, self._still_searches = t, self._still_searches + 1
         return Crop(view.width / 2, view.height / 2, max(view.width, view.height))
 
     def next_tile(self, t: float) -> Crop | None:
         """The tile to search now, if any. It then counts as searched."""
         if self._interest.max() < WORTH_A_LOOK:
             return None
-        due = not 0 <= t - self._tile_t < TILE_PERIOD_S
+        due = not 0 <= t - self._tile_t < self.tile_period_s
         wanted = np.where(self._interest >= (WORTH_A_LOOK if due else UNSEEN / 2), self._interest, 0)
         shares = [cv2.mean(wanted[cells])[0] / UNSEEN for _, cells in self._tiles]
         if max(shares) <= (0 if due else URGENT_SHARE):

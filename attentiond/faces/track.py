@@ -23,12 +23,12 @@ TEMPLATE_LIFE_S = 0.3
 
 def carry(box: Box, then: View, now: View, shift: Array | float = 0.0) -> Box | None:
     """A box of an earlier view as it lies in this one, its ray having moved by `shift`. None behind the camera."""
-    ray = then.ray(*box.center)
-    centre = now.project(now.position_m + ray + shift)
+    ray = then.ray(*box.center) + shift
+    centre = now.project(now.position_m + ray)
     if centre is None:
         return None
     # Size goes with the inverse of depth, which changes as a face nears the edge of the picture.
-    side = box.w * now.range_m(*centre, 1.0) / math.hypot(*(ray + shift)) / then.range_m(*box.center, 1.0)
+    side = box.w * now.range_m(*centre, 1.0) / math.hypot(*ray.tolist()) / then.range_m(*box.center, 1.0)
     return Box.around(*centre, side, side)
 
 

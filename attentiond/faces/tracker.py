@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from attentiond.arrays import Array
 from attentiond.crops import Crop, Pyramid
+from attentiond.effort import FULL
 from attentiond.faces.detector import Detection, same_face
 from attentiond.faces.face import Face
 from attentiond.faces.reader import ACCEPTED, CONFIRM_MS, FOLLOW_MS, SEARCH_MS, FaceReader, Sighting
@@ -16,7 +17,7 @@ from attentiond.faces.track import Track, blur, carry
 from attentiond.geometry import Box, View, clamp
 from attentiond.models import ModelStore
 
-PARTNER_HZ = 15.0
+PARTNER_HZ = FULL.faces_hz
 MIN_HZ = 4.0
 OTHERS_HZ = 24.0
 """Shared among everyone but the partner. Those who move get what the floor of `MIN_HZ` leaves."""
@@ -73,7 +74,7 @@ class FaceTracker:
 
     def __init__(self, models: ModelStore) -> None:
         self._reader = FaceReader(models)
-        self._plan = SearchPlan()
+        self.plan = SearchPlan()
         self.numbers = itertools.count(1)
         self._tracks: list[Track] = []
         self._candidates: list[Candidate] = []
@@ -105,16 +106,16 @@ class FaceTracker:
         self._measured = []
 
         # The whole frame is paid for first and searched later, when it is known which faces are accounted for.
-        whole = self._plan.whole_frame(t, frame.dt, view)
+        whole = self.plan.whole_frame(t, frame.dt, view)
         for place, track in enumerate(self._due(frame, motion, partner, lips)):
             if place < ALWAYS_FOLLOWED or self._affords(FOLLOW_MS + (SEARCH_MS if whole else 0.0)):
                 self._follow(frame, track, afresh=track.number in lips)
         known = [where.face.box for track, where in self._expected.items() if not track.missing]
-        self._plan.observe(frame.dt, view, motion, known)
+        self.plan.observe(frame.dt, view, motion, known)
         if whole:
             self._search(frame, whole)
         self._examine_candidates(frame)
-        while not self._candidates and self._affords(SEARCH_MS) and (tile := self._plan.next_tile(t)):
+        while not self._candidates and self._affords(SEARCH_MS) and (tile := self.plan.next_tile(t)):
             self._search(frame, tile)
             self._examine_candidates(frame)
         return [TrackedFace(track.number, t, _unstretched(track.sighting.face, view)) for track in self._measured]
@@ -151,7 +152,7 @@ class FaceTracker:
             self._record(frame, track, sighting)
             return
         if not track.missing:
-            self._plan.lost(expected.face.box, frame.view)
+            self.plan.lost(expected.face.box, frame.view)
         track.tried_t = frame.t
 
     def _taken(self, box: Box, but: Track | None = None) -> bool:

@@ -57,6 +57,11 @@ class Gaze:
     arrived: bool
     """Whether the saccade is over."""
 
+    @property
+    def state(self) -> object:
+        """All but the time."""
+        return self.line_of_sight, self.head.angles_deg, self.goal.angles_deg, self.speeds_deg_s, self.arrived
+
 
 @dataclass(frozen=True, slots=True)
 class HeadHistory:

@@ -1,7 +1,5 @@
 """The feature channels of a picture, computed once for everything that needs them."""
 
-import math
-
 import numpy as np
 
 from attentiond.arrays import Array, Image, kernel
@@ -14,14 +12,14 @@ The last two are edge strength at twice the edge's angle, so that parallel edges
 _ROOT_STEPS = 16383
 _CUBE_ROOTS = np.cbrt(np.arange(_ROOT_STEPS + 2) / _ROOT_STEPS).astype(np.float32)
 _LINEAR = (SRGB_TO_LINEAR * _ROOT_STEPS).astype(np.float32)
-_TO_CONES = LINEAR_TO_CONES.astype(np.float32)
-_TO_OKLAB = CONES_TO_OKLAB.astype(np.float32)
+_TO_CONES = tuple(map(tuple, LINEAR_TO_CONES.astype(np.float32)))
+_TO_OKLAB = tuple(map(tuple, CONES_TO_OKLAB.astype(np.float32)))
 
 
 def feature_channels(image: Image) -> Array:
     """Height by width by 5, float32."""
-    channels = np.zeros((*image.shape[:2], 5), np.float32)
-    _fill_color(image, _LINEAR, _TO_CONES, _CUBE_ROOTS, _TO_OKLAB, channels)
+    channels = np.empty((*image.shape[:2], 5), np.float32)
+    _fill_color(image, _LINEAR, _CUBE_ROOTS, channels)
     _fill_orientation(channels)
     return channels
 
@@ -33,26 +31,31 @@ def color_of(shade: float, red_green: float, yellow_blue: float) -> Color:
 
 
 @kernel
-def _fill_color(image: Image, linear: Array, to_cones: Array, roots: Array, to_oklab: Array, channels: Array) -> None:
+def _fill_color(image: Image, linear: Array, roots: Array, channels: Array) -> None:
+    (lr, lg, lb), (mr, mg, mb), (sr, sg, sb) = _TO_CONES
+    (ll, lm, ls), (al, am, as_), (bl, bm, bs) = _TO_OKLAB
+    half, dark, shade_weight = np.float32(0.5), np.float32(DARK), np.float32(SHADE_WEIGHT)
     for y in range(image.shape[0]):
         for x in range(image.shape[1]):
             b, g, r = linear[image[y, x, 0]], linear[image[y, x, 1]], linear[image[y, x, 2]]
-            long = roots[int(to_cones[0, 0] * r + to_cones[0, 1] * g + to_cones[0, 2] * b + 0.5)]
-            mid = roots[int(to_cones[1, 0] * r + to_cones[1, 1] * g + to_cones[1, 2] * b + 0.5)]
-            short = roots[int(to_cones[2, 0] * r + to_cones[2, 1] * g + to_cones[2, 2] * b + 0.5)]
-            lightness = to_oklab[0, 0] * long + to_oklab[0, 1] * mid + to_oklab[0, 2] * short
-            gain = 1 / max(lightness, DARK)
-            channels[y, x, SHADE] = lightness * SHADE_WEIGHT
-            channels[y, x, RED_GREEN] = gain * (to_oklab[1, 0] * long + to_oklab[1, 1] * mid + to_oklab[1, 2] * short)
-            channels[y, x, YELLOW_BLUE] = gain * (to_oklab[2, 0] * long + to_oklab[2, 1] * mid + to_oklab[2, 2] * short)
+            long = roots[np.uint32(lr * r + lg * g + lb * b + half)]
+            mid = roots[np.uint32(mr * r + mg * g + mb * b + half)]
+            short = roots[np.uint32(sr * r + sg * g + sb * b + half)]
+            lightness = ll * long + lm * mid + ls * short
+            gain = np.float32(1) / max(lightness, dark)
+            channels[y, x, SHADE] = lightness * shade_weight
+            channels[y, x, RED_GREEN] = gain * (al * long + am * mid + as_ * short)
+            channels[y, x, YELLOW_BLUE] = gain * (bl * long + bm * mid + bs * short)
+            channels[y, x, UPRIGHT] = channels[y, x, OBLIQUE] = 0
 
 
 @kernel
 def _fill_orientation(channels: Array) -> None:
-    for y in range(1, channels.shape[0] - 1):
-        for x in range(1, channels.shape[1] - 1):
-            across = channels[y, x + 1, SHADE] - channels[y, x - 1, SHADE]
-            down = channels[y + 1, x, SHADE] - channels[y - 1, x, SHADE]
-            gain = 1 / math.sqrt(across * across + down * down + 1e-9)
-            channels[y, x, UPRIGHT] = (across * across - down * down) * gain
-            channels[y, x, OBLIQUE] = 2 * across * down * gain
+    # Counting from 0 spares each index a test for being negative.
+    for y in range(channels.shape[0] - 2):
+        above, row, below = channels[y], channels[y + 1], channels[y + 2]
+        for x in range(channels.shape[1] - 2):
+            across, down = row[x + 2, SHADE] - row[x, SHADE], below[x + 1, SHADE] - above[x + 1, SHADE]
+            gain = np.float32(1) / np.sqrt(across * across + down * down + np.float32(1e-9))
+            row[x + 1, UPRIGHT] = (across * across - down * down) * gain
+            row[x + 1, OBLIQUE] = (across + across) * down * gain

@@ -14,7 +14,7 @@ from attentiond.geometry import Box, View
 from attentiond.messages.percepts import Features, ProtoObject
 from attentiond.seeing.channels import color_of
 from attentiond.seeing.saliency import VIVID_SATURATION
-from attentiond.seeing.segmentation import AREA, BOTTOM, CENTER_X, CENTER_Y, LEFT, MEAN, RIGHT, TOP, segment
+from attentiond.seeing.segmentation import AREA, BOTTOM, CENTER_X, CENTER_Y, MEAN, TOP, box_of, segment
 
 WINDOW_M = 0.24, 0.3
 """Across, and up from the palm."""
@@ -40,9 +40,8 @@ def held_patch(channels: Array, view: View, hand: Hand) -> ProtoObject | None:
         stands_free = region[TOP] > 0 and region[AREA] > MIN_AREA_M2 * px_per_m**2
         if on_palm and stands_free and color.saturation > 0.7 * VIVID_SATURATION:
             scale = view.width / small.width
-            box = Box(
-                x + region[LEFT], y + region[TOP], region[RIGHT] - region[LEFT], region[BOTTOM] - region[TOP]
-            ).scaled(scale)
+            left, top, *size = box_of(region)
+            box = Box(x + left, y + top, *size).scaled(scale)
             direction = small.direction_of(x + region[CENTER_X], y + region[CENTER_Y])
             return ProtoObject(
                 box, direction, view.size_deg(box), color, Features(color_contrast=1.0), 1.0, HELD_SALIENCY, held=True

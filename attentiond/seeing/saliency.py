@@ -6,11 +6,11 @@ import numpy as np
 
 from attentiond.arrays import Array, frozen, kernel
 from attentiond.color import Color
-from attentiond.geometry import Box, View
+from attentiond.geometry import View
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.percepts import Features, ProtoObject
 from attentiond.seeing.channels import OBLIQUE, RED_GREEN, SHADE, UPRIGHT, YELLOW_BLUE, color_of
-from attentiond.seeing.segmentation import AREA, BOTTOM, CENTER_X, CENTER_Y, LEFT, MEAN, RIGHT, TOP, segment
+from attentiond.seeing.segmentation import AREA, BOTTOM, CENTER_X, CENTER_Y, LEFT, MEAN, RIGHT, TOP, box_of, segment
 
 MAX_PROTO_OBJECTS = 16
 MIN_SALIENCY = 0.012
@@ -56,9 +56,8 @@ def proto_objects(
     objects = []
     for saliency, region, color, features, objectness in found[:MAX_PROTO_OBJECTS]:
         if saliency >= MIN_SALIENCY:
-            box = Box(region[LEFT], region[TOP], region[RIGHT] - region[LEFT], region[BOTTOM] - region[TOP])
             direction = view.direction_of(region[CENTER_X] * scale, region[CENTER_Y] * scale)
-            box = box.scaled(scale)
+            box = box_of(region).scaled(scale)
             conspicuity = _conspicuity(features, color, objectness)
             cut_off = not (view.shows(box[:2], scale / 2) and view.shows((box.x + box.w, box.y + box.h), scale / 2))
             objects.append(
@@ -78,16 +77,16 @@ def _conspicuity(features: Features, color: Color, objectness: float) -> float:
 @kernel
 def _summed_area(channels: Array, moving: Array) -> Array:
     height, width = moving.shape
-    sums = np.zeros((height + 1, width + 1, MOVING + 1), np.float32)
-    row = np.empty(MOVING + 1, np.float32)
+    sums = np.empty((height + 1, width + 1, MOVING + 1), np.float32)
+    sums[0], sums[:, 0] = 0, 0
     for y in range(height):
-        row[:] = 0
+        above, row = sums[y, 1:], sums[y + 1, 1:]
+        a = b = c = d = e = moved = np.float32(0)
         for x in range(width):
-            for c in range(MOVING):
-                row[c] += channels[y, x, c]
-            row[MOVING] += moving[y, x]
-            for c in range(MOVING + 1):
-                sums[y + 1, x + 1, c] = sums[y, x + 1, c] + row[c]
+            a, b, c = a + channels[y, x, 0], b + channels[y, x, 1], c + channels[y, x, 2]
+            d, e, moved = d + channels[y, x, 3], e + channels[y, x, 4], moved + moving[y, x]
+            row[x, 0], row[x, 1], row[x, 2] = above[x, 0] + a, above[x, 1] + b, above[x, 2] + c
+            row[x, 3], row[x, 4], row[x, MOVING] = above[x, 3] + d, above[x, 4] + e, above[x, MOVING] + moved
     return sums
 
 
