@@ -71,3 +71,4 @@ class Health:
     deadlines_missed: int
     restarts: int = 0
     """How often an actor, a driver, a listener or a task has raised, and was set going again."""
+    shed: tuple[str, ...] = ()

@@ -133,3 +133,5 @@ class Health(Message):
     """Gaps of more than 500 ms."""
     restarts: int
     """How often a part of the daemon has failed, and was set going again."""
+    shed: list[str]
+    """What perception has cut down on, in order, because the machine cannot keep pace. Empty at full effort."""
