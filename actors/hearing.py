@@ -74,9 +74,11 @@ class _Ears:
         bearings = self._finder.bearings(MAX_SOURCES) if due and self._finder and any(self._powers) else []
         if due:
             self._sources = self._track(t, bearings if self._finder else None)
+        # Worked out first, so that both messages leave together and wake their listeners once.
+        voices = list(self._prosody.hear(audio, mono, self._speech.speaking, onset is not None, bearings))
         if due or onset:
             yield from self._report(t, onset)
-        yield from self._prosody.hear(audio, mono, self._speech.speaking, onset is not None, bearings)
+        yield from voices
 
     def ignore(self, audio: Audio) -> Iterator[Sounds]:
         """The next block that is heard comes after a gap."""

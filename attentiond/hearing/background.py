@@ -21,6 +21,8 @@ AUDIBLE = 20.0
 """A frame is audible if its bins' ratios to the floor pass `CLEAR` by this much in all."""
 ECHO_KEPT = 0.3
 """From frame to frame. A bin must outdo this much of its past to count as fresh: the precedence effect."""
+MOUTH_BINS = tuple(np.searchsorted(FREQUENCIES_HZ, (500, 3000)).tolist())
+"""The formants that rise and fall with the opening of the mouth."""
 
 MOTOR_POWER = 1e-10
 """The first guess, in each bin and for each deg/s: 64 dB SPL at 100 deg/s, on a typical microphone."""
@@ -36,6 +38,8 @@ class Foreground(NamedTuple):
     """Of all the sound."""
     power: float
     """Above the noise. It is 0 unless the frame is audible."""
+    mouth_power: float
+    """The part of that in `MOUTH_BINS`."""
     excess: Array
     """Each bin's power above the noise. It is 0 unless the bin is clear of it."""
     fresh: Array
@@ -57,7 +61,7 @@ class Background:
 @kernel
 def _subtract(
     spectrum: Array, smoothed: Array, floor: Array, echo: Array, motor: Array, turning_deg_s: float, frames: int
-) -> tuple[float, float, Array, Array]:
+) -> tuple[float, float, float, Array, Array]:
     microphones, bins = spectrum.shape
     total, telling, excess, fresh = 0.0, 0.0, np.zeros(bins), np.zeros(bins)
     for k in range(bins):
@@ -74,4 +78,5 @@ def _subtract(
         excess[k] = power - OVER_NOISE * noise if power > CLEAR * noise else 0.0
         fresh[k] = max(1 - (OVER_NOISE * noise + echo[k]) / power, 0.0)
         echo[k] = max(power, ECHO_KEPT * echo[k])
-    return 10 * math.log10(total), excess.sum() if telling > AUDIBLE else 0.0, excess, fresh
+    powers = (excess.sum(), excess[MOUTH_BINS[0] : MOUTH_BINS[1]].sum()) if telling > AUDIBLE else (0.0, 0.0)
+    return 10 * math.log10(total), powers[0], powers[1], excess, fresh

@@ -25,9 +25,10 @@ class Motors:
 
     def speed_deg_s(self, audio: Audio) -> float:
         """During one block. Call it for each in turn."""
-        measured_deg_s = max(
-            each.top_speed_deg_s(audio.t - HUMS_S, audio.end_t + HUMS_S) for each in (self.head, self.base)
-        )
+        span = audio.t - HUMS_S, audio.end_t + HUMS_S
+        measured_deg_s = self.head.top_speed_deg_s(*span)
+        if self.base.poses:
+            measured_deg_s = max(measured_deg_s, self.base.top_speed_deg_s(*span))
         if measured_deg_s > TURNING_DEG_S or self.commanded_deg_s > DRIVEN_DEG_S:
             self.turned_t = audio.end_t
         if audio.t - self.turned_t > CREEPS_S:

@@ -14,12 +14,10 @@ from attentiond.hearing import pitch
 from attentiond.hearing.background import Foreground
 from attentiond.hearing.direction import Bearing
 from attentiond.hearing.sources import credible
-from attentiond.hearing.spectra import FREQUENCIES_HZ, decibels
+from attentiond.hearing.spectra import decibels
 from attentiond.messages.sounds import Voice
 from attentiond.rhythm.oscillators import Entrainer
 
-MOUTH_BAND = slice(*np.searchsorted(FREQUENCIES_HZ, (500, 3000)))
-"""The formants that rise and fall with the opening of the mouth."""
 SOUNDS_WITHIN_DB, ENVELOPE_RANGE_DB = 26.0, 30.0
 """Under the voice's recent peak. What is fainter than the first is the room's echo."""
 PEAK_FADES_DB_S = 8.0
@@ -65,9 +63,8 @@ class Prosody:
     def add_frame(self, t: float, foreground: Foreground, turning_deg_s: float) -> None:
         if turning_deg_s > DROWNS_DEG_S:
             self._drowned_t = t
-        if foreground.power:
-            self._power += foreground.power
-            self._mouth_power += float(foreground.excess[MOUTH_BAND].sum())
+        self._power += foreground.power
+        self._mouth_power += foreground.mouth_power
 
     def hear(
         self, audio: Audio, samples: Array, speech: bool, startled: bool, bearings: Sequence[Bearing]
