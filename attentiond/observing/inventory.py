@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from attentiond.arrays import Array
 from attentiond.geometry import View
+from attentiond.memory.figure import PLAIN_THING, is_part_of
 from attentiond.memory.inhibition import Inhibition
 from attentiond.memory.pointers import FORGOTTEN_S, REMEMBERED, Pointers
 from attentiond.messages.intentions import Focus
-from attentiond.messages.memories import Thing
+from attentiond.messages.memories import Person, Thing
 from attentiond.messages.percepts import ProtoObject
 from attentiond.regions import Region
 
@@ -17,6 +18,13 @@ LISTED_CONSPICUITY = 0.35
 ESTABLISHED_SIGHTINGS = 10
 COVERED_S = 3.0
 """For this long, a thing that has vanished is taken to be behind a hand or an arm."""
+SAME_CLOTH = 0.07
+"""A `Color.difference`. People sit behind their toys, so a plain thing must be this like their clothes to be those."""
+
+
+def is_worn_by(person: Person, patch: ProtoObject) -> bool:
+    plain = patch.conspicuity > PLAIN_THING and person.clothes and patch.color.difference(person.clothes) > SAME_CLOTH
+    return not plain and is_part_of(person, patch)
 
 
 class Inventory(Pointers):

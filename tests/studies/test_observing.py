@@ -18,8 +18,8 @@ from attentiond.faces.tracker import TrackedFace
 from attentiond.geometry import Box, Direction, View
 from attentiond.memory import grid
 from attentiond.memory.inhibition import Inhibition
-from attentiond.messages.memories import Attention
-from attentiond.messages.percepts import Features, ProtoObject
+from attentiond.messages.memories import Attention, WorkingMemory
+from attentiond.messages.percepts import Features, Percept, PersonSighting, ProtoObject
 from attentiond.observing.evenly import EvenBodyPlan
 from attentiond.observing.inventory import Inventory
 from attentiond.observing.unseen_eyes import UnseenEyes
@@ -47,6 +47,20 @@ def test_more_than_five_things_are_listed_and_one_that_was_covered_keeps_its_id(
         listed.append({thing.id for thing in inventory.known(tenth / 10, VIEW)[0] if thing.box and thing.conspicuity})
     assert [len(listed[tenth]) for tenth in (19, 40, 79)] == [9, 9, 8]
     assert listed[-1] == listed[19]
+
+
+@pytest.mark.parametrize(("rgb", "listed"), [((200, 180, 30), 1), ((183, 198, 118), 0)])
+def test_a_yellow_cup_before_a_lime_shirt_is_a_thing_and_a_piece_of_the_shirt_is_not(rgb, listed):
+    face, box = Face(Box(300, 100, 40, 40), 1.0), Box(308, 220, 24, 30)
+    person = PersonSighting(1, face, 2.0, None, Color.from_rgb(185, 200, 120), True, None)
+    color = Color.from_rgb(*rgb)
+    patch = ProtoObject(box, VIEW.direction_of(*box.center), VIEW.size_deg(box), color, Features(), 0.85, 0.2)
+    assert color.difference(person.clothes) < 0.1  # which a robot takes for the clothes
+    memory = ObserversMemory(Config())
+    for tenth in range(10):
+        said = list(memory.step(Percept(tenth / 10, VIEW, (person,), (), (patch,)), tenth / 10))
+    (known,) = (one for one in said if isinstance(one, WorkingMemory))
+    assert (len(known.people), len(known.things)) == (1, listed)
 
 
 def test_hidden_eyes_are_ahead_of_the_head_in_the_direction_of_its_last_turn():
