@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from attentiond.arrays import Array
 from attentiond.base import BaseHistory
 from attentiond.config import Config
-from attentiond.devices import Audio, HeadPose
+from attentiond.devices import AUDIO_BLOCK, Audio, HeadPose
 from attentiond.hearing.background import Background
+from attentiond.hearing.backlog import Backlog
 from attentiond.hearing.direction import WINDOW_FRAMES, Bearing, DirectionFinder
 from attentiond.hearing.motors import TURNING_DEG_S, Motors
 from attentiond.hearing.onset import OnsetDetector
 from attentiond.hearing.prosody import Prosody
 from attentiond.hearing.sources import MAX_SOURCES, SourceTracker
-from attentiond.hearing.spectra import FRAME_S, HOP_S, Framer
+from attentiond.hearing.spectra import FRAME_S, HOP, HOP_S, Framer
 from attentiond.hearing.speech import SpeechDetector
 from attentiond.messages.movements import Gaze, HeadHistory
 from attentiond.messages.sounds import Onset, OwnVoice, Sounds, SoundSource, Voice
@@ -57,7 +58,7 @@ class _Ears:
         self._finder = DirectionFinder(microphone.mounted_m, microphone.baffle == "sphere") if placed else None
         self._framer, self._background, self._onsets = Framer(), Background(), OnsetDetector()
         self._speech, self._tracker = SpeechDetector(config.models.store), SourceTracker(microphone.full_scale_db)
-        self._prosody = Prosody()
+        self._prosody, self._backlog = Prosody(), Backlog()
         self._powers = deque([0.0], maxlen=WINDOW_FRAMES)
         self._sources: tuple[SoundSource, ...] = ()
         self._serial: int | None = None
@@ -65,6 +66,13 @@ class _Ears:
         self._sounding = False
 
     def hear(self, audio: Audio) -> Iterator[Sounds | Voice]:
+        quiet = not (self._sounding or self._speech.speaking or any(self._powers) or self._prosody.follows(audio.t))
+        talks_on = self._speech.sure and self._prosody.unbroken(audio.t) and self._onsets.onset is None
+        told_within = math.ceil((REPORT_FRAMES - self._unreported) * HOP / AUDIO_BLOCK) if talks_on else 1
+        for block in self._backlog.add(audio, quiet, told_within, self._onsets.usual_db - self._config.full_scale_db):
+            yield from self._hear(block)
+
+    def _hear(self, audio: Audio) -> Iterator[Sounds | Voice]:
         if self._serial not in (None, audio.serial - 1):
             self._lose_track(audio.t)
         self._serial = audio.serial
@@ -83,6 +91,7 @@ class _Ears:
     def ignore(self, audio: Audio) -> Iterator[Sounds]:
         """The next block that is heard comes after a gap."""
         self._serial, self._sources = audio.serial - 1, ()
+        self._backlog.blocks.clear()
         yield from self._report(audio.end_t, None)
 
     def _report(self, t: float, onset: Onset | None) -> Iterator[Sounds]:

@@ -34,7 +34,7 @@ RECOVERS_DB_S = 1.5
 class OnsetDetector:
     def __init__(self) -> None:
         self._levels_db: deque[float] = deque(maxlen=SLAM_FRAMES + BEFORE_FRAMES)
-        self._usual_db = self._usual_then_db = self._peak_db = ORDINARY_DB
+        self.usual_db = self._usual_then_db = self._peak_db = ORDINARY_DB
         self._t = self._onset_t = -math.inf
         self._tally = np.zeros(len(AZIMUTHS_DEG), np.float32)
 
@@ -51,19 +51,19 @@ class OnsetDetector:
         self._t = t
         self._levels_db.append(level_db)
         age_s = t - self._onset_t
-        loud = audible and level_db > (self._peak_db + ANOTHER_DB if age_s < REFINED_S else self._usual_db)
+        loud = audible and level_db > (self._peak_db + ANOTHER_DB if age_s < REFINED_S else self.usual_db)
         if loud and age_s > GROWS_S and self._rose(turning):
-            self._onset_t, self._usual_then_db, self._peak_db, age_s = t, self._usual_db, level_db, 0.0
+            self._onset_t, self._usual_then_db, self._peak_db, age_s = t, self.usual_db, level_db, 0.0
             self._tally[:] = 0
         if age_s <= GROWS_S:
             self._peak_db = max(self._peak_db, level_db)
         if age_s < REFINED_S and audible and votes is not None:
             # By power, so that a voice which goes on does not outvote the crash that has died away.
             self._tally += votes.sum(axis=0) * 10 ** (min(level_db - self._peak_db, 0.0) / 10)
-        if level_db > self._usual_db:
-            self._usual_db += (level_db - self._usual_db) * HOP_S / HABITUATES_S
+        if level_db > self.usual_db:
+            self.usual_db += (level_db - self.usual_db) * HOP_S / HABITUATES_S
         else:
-            self._usual_db = max(self._usual_db - RECOVERS_DB_S * HOP_S, ORDINARY_DB)
+            self.usual_db = max(self.usual_db - RECOVERS_DB_S * HOP_S, ORDINARY_DB)
 
     def lose_track(self) -> None:
         """What is loud after a gap may have grown slowly within it."""

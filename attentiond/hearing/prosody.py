@@ -60,6 +60,14 @@ class Prosody:
         self._unentrained: deque[tuple[float, float | None]] = deque(maxlen=self._phrase.maxlen)
         self._beat_missed_t = self._drowned_t = self._judged_t = self._finality = 0.0
 
+    def follows(self, t: float) -> bool:
+        """Whether there is a voice, or a silence after one, to tell of."""
+        return t - max(self._end_t, self._listening_t) <= FOLLOWED_S
+
+    def unbroken(self, t: float) -> bool:
+        """Whether a voice has only just sounded, so that what comes next is no new start."""
+        return t - self._end_t < BREAK_S / 2
+
     def add_frame(self, t: float, foreground: Foreground, turning_deg_s: float) -> None:
         if turning_deg_s > DROWNS_DEG_S:
             self._drowned_t = t
@@ -88,7 +96,7 @@ class Prosody:
         if bearings:
             self._azimuths_deg = tuple(bearing.azimuth_deg for bearing in credible(bearings, ANOTHER_VOICE))
         silence_s = t - self._end_t
-        if min(silence_s, t - self._listening_t) > FOLLOWED_S:
+        if not self.follows(t):
             return
         self._unentrained.append((t, mouth_db if silence_s < BREAK_S else None))
         news = self._start_t > self._told_end_t or (not speech and silence_s < SILENCE_TOLD_S)

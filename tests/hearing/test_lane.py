@@ -14,6 +14,7 @@ from attentiond.config import load_config
 from attentiond.devices import Audio, HeadPose
 from attentiond.geometry import wrap_deg
 from attentiond.hearing.background import Background
+from attentiond.hearing.backlog import Backlog
 from attentiond.hearing.direction import DirectionFinder
 from attentiond.hearing.spectra import Framer
 from attentiond.messages.movements import HeadHistory
@@ -144,6 +145,21 @@ def test_a_door_is_sudden_over_a_voice_too():
 def test_the_echo_of_a_bark_is_not_another_sound():
     bark, echo = (arriving(bursts([t], db, 2), deg, SQUARE) for t, db, deg in ((0.96, -30, 60), (1.14, -33, -100)))
     assert len({sounds.onset.t for sounds in heard(blocks(with_hiss(bark + echo))) if sounds.onset}) == 1
+
+
+def test_blocks_that_wait_give_the_same_messages_and_a_bang_never_waits(monkeypatch):
+    sound = np.pad(sentence(), (2 * RATE_HZ, 4 * RATE_HZ))[: 9 * RATE_HZ] + bursts([3.05, 8.3], -30, 9)
+
+    def told():
+        hearing = Hearing(load_config(None, (), ("microphone.source=test", "microphone.preset=respeaker_usb")))
+        audio = blocks(with_hiss(arriving(sound, 60, SQUARE)))
+        return [(said, block.end_t - said.t) for block in audio for said in hearing.step(block, 0.0)]
+
+    patient = told()
+    monkeypatch.setattr(Backlog, "add", lambda self, audio, *_: [audio])
+    assert [said for said, _ in patient] == [said for said, _ in told()]
+    assert max(late_s for _, late_s in patient) < 0.1
+    assert {late_s for said, late_s in patient if isinstance(said, Sounds) and said.onset} == {0}
 
 
 def test_digital_silence_says_nothing():
