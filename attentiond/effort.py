@@ -6,11 +6,14 @@ from itertools import accumulate
 
 @dataclass(frozen=True, slots=True)
 class Effort:
-    """Rates in a moving scene. The defaults are the floors. Every frame that is taken is watched for motion."""
+    """Rates in a moving scene. Every frame that is taken is watched for motion.
 
-    faces_hz: float = 15.0
+    The defaults keep the floors of 15, 10 and 5 Hz, with a little to spare for a frame that is lost or blurred.
+    """
+
+    faces_hz: float = 15.25
     """Of the partner's. All the rest is done on the same frames."""
-    saliency_hz: float = 10.0
+    saliency_hz: float = 10.2
     body_hz: float = 5.0
     others_bodies_hz: float = 2.0
     """Shared by everybody else who faces the robot, in turns."""

@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from unittest.mock import patch
 
 import cv2
 
@@ -14,6 +15,7 @@ from actors.offline import OfflineRunner
 from actors.warm_up import warm_up
 from attentiond.cli.analyze import analyze_file
 from attentiond.config import Config
+from attentiond.faces.search import SearchPlan
 from attentiond.geometry import View
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.movements import Fixation
@@ -121,14 +123,24 @@ def _play(video: Path, config: Config, *listeners: Callable[[object], None]) -> 
 def _refresh_rates(clips: list[Path], config: Config) -> dict[str, float]:
     """From when the signer is first fixated, and so has become the partner."""
     counts: Counter[str] = Counter()
-    seconds = 0.0
+    seconds, whole_frame = 0.0, SearchPlan.whole_frame
+    searched_t: list[float] = []
+
+    def noting_searches(plan: SearchPlan, t: float, dt: float, view: View) -> object:
+        crop = whole_frame(plan, t, dt, view)
+        searched_t.extend([t] if crop else [])
+        return crop
+
     for clip in clips:
         heard: list[object] = []
-        end_t = _play(clip, config, heard.append)
+        with patch.object(SearchPlan, "whole_frame", noting_searches):
+            end_t = _play(clip, config, heard.append)
         start_t = next(
             message.t for message in heard if isinstance(message, Fixation) and message.focus.kind == "person"
         )
         seconds += end_t - start_t
+        counts.update(search_hz=sum(t >= start_t for t in searched_t))
+        searched_t.clear()
         for percept in (message for message in heard if isinstance(message, Percept) and message.t >= start_t):
             body = any(person.body for person in percept.people)
             counts.update(face_hz=bool(percept.people), body_hz=body, saliency_hz=percept.proto_objects is not None)

@@ -58,5 +58,7 @@ class Daemon:
 
 
 def write_video(path: Path, images: Iterable[Image], size: tuple[int, int], fps: int = 30) -> Path:
-    write_mp4(path, (Frame(index / fps, image) for index, image in enumerate(images)), size, sound=False, fps=fps)
+    write_mp4(
+        path, (Frame(index / fps, image) for index, image in enumerate(images)), size, sound=False, fps=fps, crf=20
+    )
     return path

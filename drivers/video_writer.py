@@ -11,14 +11,18 @@ from attentiond.devices import AUDIO_RATE_HZ, Audio, Frame
 TICK = Fraction(1, 90_000)
 
 
-def write_mp4(path: Path, readings: Iterable[Frame | Audio], size: tuple[int, int], sound: bool, fps: int = 30) -> None:
+def write_mp4(
+    path: Path, readings: Iterable[Frame | Audio], size: tuple[int, int], sound: bool, fps: int = 30, crf: int = 23
+) -> None:
     """Pictures are of this `size`, and lose a last odd row or column, which H.264 cannot hold.
 
     `fps` only says how long the last one lasts, and so what rate the header gives.
     """
     width, height = (side - side % 2 for side in size)
     with av.open(str(path.absolute()), "w", options={"movflags": "faststart"}) as container:
-        video = container.add_stream("libx264", rate=fps, options={"preset": "veryfast", "crf": "23", "threads": "1"})
+        video = container.add_stream(
+            "libx264", rate=fps, options={"preset": "veryfast", "crf": str(crf), "threads": "1"}
+        )
         video.width, video.height, video.codec_context.time_base = width, height, TICK
         audio = container.add_stream("aac", rate=AUDIO_RATE_HZ, layout="mono") if sound else None
         last = -1

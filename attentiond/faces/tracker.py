@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from attentiond.arrays import Array
 from attentiond.crops import Crop, Pyramid
-from attentiond.effort import FULL
 from attentiond.faces.detector import Detection, same_face
 from attentiond.faces.face import Face
 from attentiond.faces.reader import ACCEPTED, CONFIRM_MS, FOLLOW_MS, SEARCH_MS, FaceReader, Sighting
@@ -17,7 +16,7 @@ from attentiond.faces.track import Track, blur, carry
 from attentiond.geometry import Box, View, clamp
 from attentiond.models import ModelStore
 
-PARTNER_HZ = FULL.faces_hz
+PARTNER_HZ = 15.0
 MIN_HZ = 4.0
 OTHERS_HZ = 24.0
 """Shared among everyone but the partner. Those who move get what the floor of `MIN_HZ` leaves."""
