@@ -111,6 +111,13 @@ class LiveRunner:
             await self.park()
             nursery.cancel_scope.cancel()
 
+    async def wind_down(self) -> None:
+        """Before a run is cut short: end the utterance that is under way, and park."""
+        if self._standing.mid_utterance:
+            self.post(Ended(self.clock()))
+            await trio.sleep(DRAIN_S)
+        await self.park()
+
     async def park(self) -> None:
         """Bring real servos slowly to rest, unless they are stopped. `run` must go on, so that a `stop` is heard."""
         if self._servo.config.driver == "dynamixel" and self._servo.trajectory.course is not None:

@@ -64,6 +64,7 @@ class Memory:
         self._focus: Focus | None = None
         self._places: tuple[Place, ...] = ()
         self._mirror = Mirror()
+        self._ended = False
         self._held: WorkingMemory | None = None
 
     def step(self, message: object, now: float) -> Iterator[object]:
@@ -78,13 +79,14 @@ class Memory:
                 yield from self._remember(message)
             case Sounds():
                 self._auditory.update(message, self._set.sound)
-            case Voice():
+            case Voice() if not self._ended:
                 yield from self._talk.hear(message)
             case OwnVoice():
                 yield from self._talk.hear_own_voice(message, now)
             case Tick():
                 yield from self._talk.tick(now)
             case Ended():
+                self._ended = True
                 yield from self._talk.cut_off(message.t, "the recording has ended")
             case Fixation():
                 self._focus = message.focus

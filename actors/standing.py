@@ -30,6 +30,10 @@ class Standing:
     def hear(self, message: object) -> None:
         self._newest[type(message)] = message
 
+    @property
+    def mid_utterance(self) -> bool:
+        return isinstance(said := self._newest.get(Utterance), Utterance) and not said.final
+
     def obeyed(self, command: Command) -> None:
         match command:
             case SetMode():

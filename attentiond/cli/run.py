@@ -92,7 +92,7 @@ def prepared(config: Config, camera: Camera, head: Head | None, microphone: Micr
 
 def drive(runner: LiveRunner, duration_s: float, *last_steps: Callable[[], None]) -> None:
     """Run until the camera ends, the time is up, or a signal comes."""
-    until_signal(runner.run, duration_s, *last_steps, wind_down=runner.park)
+    until_signal(runner.run, duration_s, *last_steps, wind_down=runner.wind_down)
 
 
 def until_signal(

@@ -20,6 +20,8 @@ BLACK = -1.0
 CELL_PX = 4
 SEARCH_PX = 192
 """The size it was trained at."""
+SEARCH_ROWS = (128, 160, SEARCH_PX)
+"""A wide picture leaves the top and bottom of the square black, and those are left out."""
 CLOSE_UP_PX = 96
 """Enough for one face, at a quarter of the cost."""
 CLOSE_UP_SIDES = 3.0
@@ -69,13 +71,17 @@ def tiles(width: int, height: int, side: float, overlap: float) -> list[Crop]:
 class Detector:
     def __init__(self, models: ModelStore) -> None:
         model = models.load(MODEL)
-        self._search = Network(cut(model, GRID_TENSORS), BLACK)
+        grid = cut(model, GRID_TENSORS)
+        self._searches = {rows: Network(rescale(grid, np.array((rows / SEARCH_PX, 1))), BLACK) for rows in SEARCH_ROWS}
         self._close_up = Network(rescale(cut(model, GRID_TENSORS + HIDDEN_TENSORS), CLOSE_UP_PX / SEARCH_PX), BLACK)
 
     def search(self, picture: Pyramid, crop: Crop) -> list[Detection]:
         """Everything in a crop that may be a face, likeliest first. It sees faces from a twentieth of the crop up."""
-        shapes, logits = self._search.see(picture.sample(crop, SEARCH_PX))
-        return decode(shapes, logits, crop)
+        reach_px = max(crop.y, picture.height - crop.y) * SEARCH_PX / crop.side
+        rows = next((rows for rows in SEARCH_ROWS if rows >= 2 * reach_px), SEARCH_PX)
+        top = (SEARCH_PX - rows) // 2
+        shapes, logits = self._searches[rows].see(picture.sample(crop, SEARCH_PX, part=Box(0, top, SEARCH_PX, rows)))
+        return decode(shapes, logits, crop._replace(y=crop.y + top * crop.side / SEARCH_PX))
 
     def close_up(self, picture: Pyramid, box: Box, roll_deg: float = 0.0, mirrored: bool = False) -> CloseUp | None:
         """The face at about this box, seen at the size that suits the network best."""
@@ -105,7 +111,7 @@ def _pool(layer: Array, x: float, y: float) -> Array:
 
 
 def decode(shapes: Array, logits: Array, crop: Crop) -> list[Detection]:
-    size = len(logits) * CELL_PX
+    size = logits.shape[1] * CELL_PX
     rows, columns = np.nonzero(logits[..., 0] > MIN_LOGIT)
     logits = logits[rows, columns, 0]
     shapes = shapes[rows, columns].reshape(-1, 8, 2)

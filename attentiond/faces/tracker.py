@@ -57,9 +57,11 @@ class Candidate(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Frame:
+class Shot:
     t: float
     dt: float
+    next_s: float
+    """How long it may be until the next one."""
     picture: Pyramid
     view: View
     view_before: View
@@ -81,7 +83,7 @@ class FaceTracker:
         self._expected: dict[Track, Sighting] = {}
         """Where each track that is in view lies in the current frame."""
         self._measured: list[Track] = []
-        self._limit_ms = 0.0
+        self._limit_ms = self._dt = 0.0
 
     @property
     def spent_ms(self) -> float:
@@ -98,14 +100,16 @@ class FaceTracker:
         """
         view = view.resized(picture.width, picture.height)
         before_t, view_before = self._before or (t, view)
-        frame, self._before = Frame(t, max(t - before_t, 0.0), picture, view, view_before), (t, view)
+        dt = max(t - before_t, 0.0)
+        frame = Shot(t, dt, max(dt, self._dt), picture, view, view_before)
+        self._before, self._dt = (t, view), dt
         self._limit_ms = self.spent_ms + FRAME_BUDGET_MS
         self._tracks = [track for track in self._tracks if 0 <= t - track.seen_t <= FORGET_S]
         self._expected = {track: where for track in self._tracks if (where := track.expected(t, view))}
         self._measured = []
 
         # The whole frame is paid for first and searched later, when it is known which faces are accounted for.
-        whole = self.plan.whole_frame(t, frame.dt, view)
+        whole = self.plan.whole_frame(t, frame.next_s, view)
         for place, track in enumerate(self._due(frame, motion, partner, lips)):
             if place < ALWAYS_FOLLOWED or self._affords(FOLLOW_MS + (SEARCH_MS if whole else 0.0)):
                 self._follow(frame, track, afresh=track.number in lips)
@@ -122,7 +126,7 @@ class FaceTracker:
     def _affords(self, ms: float) -> bool:
         return self.spent_ms + ms < self._limit_ms
 
-    def _due(self, frame: Frame, motion: Array, partner: int | None, lips: Collection[int]) -> list[Track]:
+    def _due(self, frame: Shot, motion: Array, partner: int | None, lips: Collection[int]) -> list[Track]:
         """The tracks that cannot wait for the next frame: the partner, and then those that have waited longest."""
         others = [track for track in self._expected if track.number != partner]
         restless = [
@@ -136,11 +140,11 @@ class FaceTracker:
         def due(track: Track) -> bool:
             closely = track.number == partner or track.number in lips
             hz = PARTNER_HZ if closely else restless_hz if track in restless else MIN_HZ
-            return frame.t + frame.dt - track.tried_t > min(LATENESS / hz, 1 / MIN_HZ)
+            return frame.t + frame.next_s - track.tried_t > min(LATENESS / hz, 1 / MIN_HZ)
 
         return sorted(filter(due, self._expected), key=lambda track: (track.number != partner, track.tried_t))
 
-    def _follow(self, frame: Frame, track: Track, afresh: bool) -> None:
+    def _follow(self, frame: Shot, track: Track, afresh: bool) -> None:
         expected = self._expected[track]
         sighting = None if afresh else track.unchanged(frame.t, frame.picture, expected)
         if sighting is None:
@@ -161,18 +165,18 @@ class FaceTracker:
             for track, where in self._expected.items()
         )
 
-    def _record(self, frame: Frame, track: Track, sighting: Sighting) -> None:
+    def _record(self, frame: Shot, track: Track, sighting: Sighting) -> None:
         track.saw(frame.t, frame.view, sighting)
         self._expected[track] = sighting
         self._measured.append(track)
 
-    def _search(self, frame: Frame, crop: Crop) -> None:
+    def _search(self, frame: Shot, crop: Crop) -> None:
         found = [each for each in self._reader.search(frame.picture, crop) if each.logit > CANDIDATE_LOGIT]
         self._candidates += [Candidate(frame.t, frame.view, detection) for detection in found]
         self._candidates.sort(key=lambda candidate: -candidate.detection.logit)
         del self._candidates[MAX_CANDIDATES:]
 
-    def _examine_candidates(self, frame: Frame) -> None:
+    def _examine_candidates(self, frame: Shot) -> None:
         """One that has already waited may overdraw the budget a little, or a crowd would keep newcomers out."""
         while self._candidates and self._affords(CONFIRM_MS if frame.t == self._candidates[0].t else FOLLOW_MS):
             t, view, detection = self._candidates.pop(0)
@@ -180,7 +184,7 @@ class FaceTracker:
             if frame.t - t <= CANDIDATE_LIFE_S and box and frame.view.shows(box.center) and not self._taken(box):
                 self._examine(frame, replace(detection, box=box))
 
-    def _examine(self, frame: Frame, candidate: Detection) -> None:
+    def _examine(self, frame: Shot, candidate: Detection) -> None:
         track = self._missing_near(candidate.box)
         needed = ACCEPTED if track else NEWCOMER
         sighting = self._reader.confirm(frame.picture, candidate, needed, frame.blur(candidate.box))

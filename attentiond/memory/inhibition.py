@@ -30,22 +30,25 @@ class _Trace:
     focus: Focus
     habituation: float = 0.0
     inhibition: float = 0.0
+    loss: float = 0.0
+    """The share of saliency that the two take away."""
 
     @property
     def tiring(self) -> Tiring:
         return OF_PEOPLE if self.focus.kind is Kind.PERSON else OF_THINGS
 
-    @property
-    def loss(self) -> float:
+    def reckon_loss(self) -> None:
         tiring = self.tiring
-        return 1 - (1 - tiring.habituation_depth * self.habituation) * (1 - tiring.inhibition_depth * self.inhibition)
+        kept = (1 - tiring.habituation_depth * self.habituation) * (1 - tiring.inhibition_depth * self.inhibition)
+        self.loss = 1 - kept
 
     def overlap(self, target: int | None, direction: Direction) -> float:
         if target is not None and target == self.focus.target:
             return 1.0
-        if self.focus.kind is Kind.PERSON or abs(direction[1] - self.focus.direction[1]) > 4 * SPREAD_DEG:
+        there = self.focus.direction
+        if self.focus.kind is Kind.PERSON or abs(direction.elevation_deg - there.elevation_deg) > 4 * SPREAD_DEG:
             return 0.0
-        return math.exp(-0.5 * (direction.angle_to(self.focus.direction) / SPREAD_DEG) ** 2)
+        return math.exp(-0.5 * (direction.angle_to(there) / SPREAD_DEG) ** 2)
 
 
 class Inhibition:
@@ -64,7 +67,9 @@ class Inhibition:
             self._traces.append(trace)
         if self._current is not None and self._current is not trace:
             self._current.inhibition = 1.0
+            self._current.reckon_loss()
         trace.focus, trace.inhibition, self._current = focus, 0.0, trace
+        trace.reckon_loss()
 
     def novelty_of_person(self, target: int) -> float:
         return next((1 - trace.loss for trace in self._traces if trace.focus.target == target), 1.0)
@@ -72,8 +77,8 @@ class Inhibition:
     def novelty_at(self, direction: Direction, target: int | None = None) -> float:
         most = 0.0
         for trace in self._traces:
-            if overlap := trace.overlap(target, direction):
-                most = max(most, trace.loss * overlap)
+            if trace.loss > most:
+                most = max(most, trace.loss * trace.overlap(target, direction))
         return 1 - most
 
     def _advance(self, t: float) -> None:
@@ -85,6 +90,7 @@ class Inhibition:
             else:
                 trace.habituation *= math.exp(-dt / tiring.recovers_s)
                 trace.inhibition *= math.exp(-dt / tiring.inhibition_s)
+            trace.reckon_loss()
         self._traces = [trace for trace in self._traces if trace is self._current or trace.loss > FADED]
 
 

@@ -14,7 +14,7 @@ class Tick:
 
 @dataclass(frozen=True, slots=True)
 class Ended:
-    """The recording is over."""
+    """The recording, or the run, is over."""
 
     t: float
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from attentiond.arrays import Array
 from attentiond.faces.track import Track
-from attentiond.faces.tracker import FORGET_S, LATENESS, PARTNER_HZ, FaceTracker, Frame, TrackedFace
+from attentiond.faces.tracker import FORGET_S, LATENESS, PARTNER_HZ, FaceTracker, Shot, TrackedFace
 from attentiond.geometry import View
 from attentiond.models import ModelStore
 from attentiond.seeing.body_plan import BodyPlan
@@ -22,8 +22,8 @@ class EvenFaceTracker(FaceTracker):
     def _affords(self, ms: float) -> bool:
         return True
 
-    def _due(self, frame: Frame, motion: Array, partner: int | None, lips: Collection[int]) -> list[Track]:
-        return [track for track in self._expected if frame.t + frame.dt - track.tried_t > LATENESS / PARTNER_HZ]
+    def _due(self, frame: Shot, motion: Array, partner: int | None, lips: Collection[int]) -> list[Track]:
+        return [track for track in self._expected if frame.t + frame.next_s - track.tried_t > LATENESS / PARTNER_HZ]
 
 
 class EvenBodyPlan(BodyPlan):

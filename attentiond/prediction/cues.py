@@ -56,7 +56,7 @@ def cues_of(image: Image) -> Cues:
     heatmaps, *body_layers = bodies(cv2.resize(rgb, _pixels(blocks, BODY_SCALE)[::-1]))
 
     rows, columns = height // CELL_PX, width // CELL_PX
-    found = detector.decode(shapes, logits, Crop(rows / 2, rows / 2, rows))
+    found = detector.decode(shapes, logits, Crop(columns / 2, columns / 2, columns))
     face, gaze = face_and_gaze_maps([_head(each) for each in found[:MAX_FACES]], (rows, columns))
     hand = cv2.resize(0.5 + 0.5 * np.tanh(heatmaps[..., HAND_POINTS].max(axis=2) / 2), (columns, rows))
     channels = feature_channels(cv2.resize(medium, (width // 2, height // 2), interpolation=cv2.INTER_AREA))

@@ -1,5 +1,7 @@
 """Covert tracking: follows the deictic pointers' things in the picture, while they move."""
 
+import cv2
+
 from attentiond.arrays import Array, Image
 from attentiond.geometry import Box, View
 from attentiond.memory.figure import PLAIN_THING, gestures_at
@@ -33,9 +35,11 @@ class CovertTracking:
         """The id and box of each pointer's thing that moves and was found."""
         medium = view.resized(retina.medium.shape[1], retina.medium.shape[0])
         before, self._before = self._before, (t, retina.medium, medium)
-        if moving is None or before is None or not pointers:
+        if moving is None or before is None:
             return ()
         trackers, self._trackers = self._trackers, {}
+        if not (pointers and cv2.hasNonZero(moving)):
+            return ()
         for thing in pointers:
             expected = medium.box_of(thing.course.at(t), thing.size_deg)
             if expected is None or not _stirred(moving, expected.scaled(moving.shape[1] / medium.width)):
@@ -56,4 +60,4 @@ def _start(thing: Thing, t: float, image: Image, view: View) -> CorrelationTrack
 
 def _stirred(moving: Array, box: Box) -> bool:
     inside = box.crop(moving)
-    return bool(inside.size and inside.sum() > STIRRED_SHARE * inside.size)
+    return bool(inside.size and cv2.mean(inside)[0] > STIRRED_SHARE)

@@ -127,7 +127,7 @@ def _compare(image: Image, earlier: Image, doubt_px: float) -> tuple[Array, int]
         size, slip_px = 2 * round(doubt_px / 2) + 3, RESAMPLING_PX + doubt_px
         image, earlier = cv2.blur(image, (size, size)), cv2.blur(earlier, (size, size))
     gain, noise = _exposure_change(image, earlier)
-    difference = cv2.absdiff(image, cv2.convertScaleAbs(earlier, alpha=gain))
+    difference = cv2.absdiff(image, earlier if gain == 1 else cv2.convertScaleAbs(earlier, alpha=gain))
     threshold = max(MIN_CHANGE, NOISE_MULTIPLE * noise)
     return _changes(image, earlier, difference, threshold, slip_px)
 
