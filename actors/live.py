@@ -29,7 +29,7 @@ from attentiond.devices import Audio, Camera, Clock, Frame, Head, Microphone
 from attentiond.effort import Effort
 from attentiond.errors import AttentiondError
 from attentiond.messages.control import Ended, Health, Mishap, Reply, Request, Tick
-from attentiond.messages.movements import Gaze, Trajectory
+from attentiond.messages.movements import Trajectory
 from attentiond.motion.controller import PERIOD_S
 
 HEALTH_PERIOD_S = 1.0
@@ -100,7 +100,8 @@ class LiveRunner:
         async with trio.open_nursery() as nursery:
             for actor in self._actors:
                 nursery.start_soon(self._serve, actor, name=actor.stage.name)
-            nursery.start_soon(self._in_thread, self._turn_servos, name="servo")
+            turn = partial(self._in_thread, self._turn_servos) if self._servo.has_head else self._turn_no_head
+            nursery.start_soon(turn, name="servo")
             for name, task in {"the scheduler": self._schedule, **self.tasks}.items():
                 nursery.start_soon(self._keep_up, name, task, name=name)
             if self._microphone is not None:
@@ -150,11 +151,9 @@ class LiveRunner:
             self._tell(self._untold.popleft())
         self._tell(message)
 
-    def post_from_thread(self, *messages: object, urgent: bool = True) -> None:
-        """Waking the trio thread is not cheap, so what is no news may wait a little for something that is."""
-        waited = bool(self._unposted)
+    def post_from_thread(self, *messages: object) -> None:
         self._unposted.extend(messages)
-        if (urgent or waited) and not self._called:
+        if not self._called:
             self._called = True
             with suppress(trio.RunFinishedError):
                 self._token.run_sync_soon(self._collect)
@@ -249,21 +248,37 @@ class LiveRunner:
                 self._ending.wait(RESTART_S)
 
     def _turn_servos(self) -> None:
-        t, aims = 0.0, None
+        t = 0.0
         while not self._ending.is_set():
             self._busy_since["servo"] = t
-            try:
-                said = self._servo.turn(t)
-                before, aims = aims, [gaze.state for gaze in said if isinstance(gaze, Gaze)]
-                self.post_from_thread(*said, urgent=aims != before)
-            except Exception as error:
-                self._failed("the servo loop", error)
+            self.post_from_thread(*self._turn(t))
             due_t = next_tick(t, PERIOD_S)
             self._halting.wait(max(due_t - self.clock(), 0.0))
-            t = self.clock()
-            self.metrics.tick_lateness.observe(max(t - due_t, 0.0))
-            if t - due_t > PERIOD_S:
-                self._governor.stalled_s += t - due_t
+            t = self._woken(due_t)
+
+    async def _turn_no_head(self) -> None:
+        """With no port to wait on, the loop needs no thread, and waking one costs more than a tick does."""
+        t = 0.0
+        while True:
+            for said in self._turn(t):
+                self.post(said)
+            due_t = next_tick(t, PERIOD_S)
+            await trio.sleep(max(due_t - self.clock(), 0.0))
+            t = self._woken(due_t)
+
+    def _turn(self, t: float) -> list[object]:
+        try:
+            return self._servo.turn(t)
+        except Exception as error:
+            self._failed("the servo loop", error)
+            return []
+
+    def _woken(self, due_t: float) -> float:
+        t = self.clock()
+        self.metrics.tick_lateness.observe(max(t - due_t, 0.0))
+        if t - due_t > PERIOD_S:
+            self._governor.stalled_s += t - due_t
+        return t
 
     async def _in_thread(self, work: Callable[[], None]) -> None:
         idle = threading.Lock()

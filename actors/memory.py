@@ -10,7 +10,7 @@ import numpy as np
 
 from attentiond.config import Config
 from attentiond.conversation.talk import Conversation
-from attentiond.geometry import UNMOVED, View, wrap_deg
+from attentiond.geometry import UNMOVED, wrap_deg
 from attentiond.memory import grid
 from attentiond.memory.activity import ActivityFilter
 from attentiond.memory.auditory import AuditorySaliency
@@ -39,6 +39,7 @@ from attentiond.messages.percepts import Motion, Percept, ProtoObject
 from attentiond.messages.sounds import OwnVoice, Sounds, Voice
 from attentiond.regions import Region
 from attentiond.rhythm.mirror import Mirror
+from attentiond.view import View
 
 SHARP_DEG_S = 30.0
 """A faster turn blurs small things away."""

@@ -19,10 +19,10 @@ from attentiond.bodies.reader import BodyReader
 from attentiond.cadence import Cadence
 from attentiond.config import Config
 from attentiond.conversation.speaker import may_be_speaking
-from attentiond.devices import Frame, HeadPose
+from attentiond.devices import Frame
 from attentiond.effort import FULL, Effort
 from attentiond.faces.tracker import FaceTracker
-from attentiond.geometry import Box, View, facing, rotation
+from attentiond.geometry import Box, facing, rotation
 from attentiond.messages.control import Restarted
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.memories import Person, Thing, WorkingMemory
@@ -40,6 +40,7 @@ from attentiond.seeing.retina import Retina
 from attentiond.seeing.saliency import proto_objects
 from attentiond.seeing.sightings import sight
 from attentiond.seeing.stirring import StirWatch
+from attentiond.view import View
 
 T = TypeVar("T")
 
@@ -64,7 +65,7 @@ class Perception:
         self._motion = MotionDetector()
         self._covert = CovertTracking()
         self._set = AttentionalSet.of(config.weights, config.valences)
-        self._head = HeadHistory((HeadPose(0.0, 0.0, 0.0),))
+        self._head = HeadHistory()
         self._base = BaseHistory()
         # The simulated room's camera has the config's latency by construction.
         real = config.camera_turns and config.head.driver != "simulated"

@@ -11,12 +11,12 @@ from actors.dashboard.feed import Feed, Sight
 from actors.dashboard.live import FRAMES_KEPT, STALE_TURN_DEG
 from attentiond.commands import COMMANDS, Command, State, Status
 from attentiond.errors import AttentiondError
-from attentiond.geometry import View
 from attentiond.memory.sketch import Sketch
 from attentiond.messages.control import Health
 from attentiond.recordings.channels import CameraView, Picture
 from attentiond.recordings.panels import Map, Moving, Patch, Patches, Shares
 from attentiond.recordings.reader import Entry, Recording
+from attentiond.view import View
 
 MOVES_MOTORS = "gaze"
 """Clients drive heads and bases by this topic, and cannot tell a recording from a daemon."""

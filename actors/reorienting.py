@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from attentiond.config import Config, Valences
-from attentiond.geometry import Direction, View
+from attentiond.geometry import Direction
 from attentiond.hearing.surprise import SoundSurprises
 from attentiond.memory import grid
 from attentiond.memory.activity import UNKNOWN
@@ -14,6 +14,7 @@ from attentiond.memory.surprise import surprise_bits
 from attentiond.messages.intentions import AttentionalSet, Modality, Surprise
 from attentiond.messages.memories import EgocentricMap, Gist, Person, Thing, WorkingMemory
 from attentiond.messages.sounds import Sounds
+from attentiond.view import View
 
 THRESHOLD_BITS = 3.0
 """Something sure that had one chance in eight. Motion where all was still is worth nine bits."""

@@ -11,9 +11,9 @@ import yaml
 from pydantic import BeforeValidator, Field, model_validator
 
 from attentiond.errors import AttentiondError
-from attentiond.geometry import View
 from attentiond.lens import Lens
 from attentiond.validation import AnyCase, Integer, Number, Table, quote, validate
+from attentiond.view import View
 
 MAX_BYTES = 1024 * 1024
 MAX_DEPTH = 16

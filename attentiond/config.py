@@ -12,7 +12,6 @@ from attentiond.bus_config import BusConfig
 from attentiond.camera_info import Calibration
 from attentiond.dashboard_config import DashboardConfig
 from attentiond.errors import AttentiondError
-from attentiond.geometry import View
 from attentiond.heads import HeadConfig
 from attentiond.learning.config import LearningConfig
 from attentiond.microphones import MicrophoneConfig
@@ -29,6 +28,7 @@ from attentiond.validation import (
     Weight,
     validate,
 )
+from attentiond.view import View
 
 MAX_CONFIG_BYTES = 1024 * 1024
 MAX_REGIONS = 64

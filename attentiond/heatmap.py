@@ -5,10 +5,11 @@ import numpy as np
 
 from attentiond.arrays import Array, Image
 from attentiond.devices import Frame
-from attentiond.geometry import Direction, View
+from attentiond.geometry import Direction
 from attentiond.messages.memories import WorkingMemory
 from attentiond.messages.movements import Gaze
 from attentiond.motion.controller import PERIOD_S
+from attentiond.view import View
 
 GRID_WIDTH = 320
 SIGMA_DEG = 1.5

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from attentiond.geometry import UNMOVED, Box, Direction, View, facing
+from attentiond.geometry import UNMOVED, Box, Direction, facing
 from attentiond.topics import Fields
+from attentiond.view import View
 
 Point = tuple[float, float]
 

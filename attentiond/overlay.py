@@ -7,9 +7,10 @@ from functools import cache
 import cv2
 
 from attentiond.arrays import Image
-from attentiond.geometry import View, clamp
+from attentiond.geometry import clamp
 from attentiond.marks import COLORS, Mark, marks
 from attentiond.topics import Fields
+from attentiond.view import View
 
 INK, PAPER = (24, 18, 14), (250, 245, 242)
 LINE_SHARE, TEXT_SHARE = 1 / 300, 1 / 40

@@ -8,8 +8,9 @@ import numpy as np
 from pydantic import model_validator
 
 from attentiond.arrays import Array
-from attentiond.geometry import UNMOVED, Box, Direction, View, facing, wrap_deg
+from attentiond.geometry import UNMOVED, Box, Direction, facing, wrap_deg
 from attentiond.validation import AnyCase, Azimuth, Elevation, Extent, Name, PixelBox, Position, Table
+from attentiond.view import View
 
 Ignorable = Literal["faces", "motion", "objects"]
 

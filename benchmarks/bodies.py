@@ -21,8 +21,9 @@ from attentiond.bodies.reader import BodyReader
 from attentiond.devices import HeadPose
 from attentiond.faces.face import Face
 from attentiond.faces.still import find_people
-from attentiond.geometry import Box, Direction, View, wrap_deg
+from attentiond.geometry import Box, Direction, wrap_deg
 from attentiond.models import ModelStore
+from attentiond.view import View
 from benchmarks.faces import read_video, track
 from drivers.sim.camera import SimulatedCamera
 from drivers.sim.people.appearance import Appearance

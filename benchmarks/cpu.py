@@ -16,13 +16,13 @@ from actors.warm_up import warm_up
 from attentiond.cli.analyze import analyze_file
 from attentiond.config import Config
 from attentiond.faces.search import SearchPlan
-from attentiond.geometry import View
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.movements import Fixation
 from attentiond.messages.percepts import Percept
 from attentiond.seeing.channels import feature_channels
 from attentiond.seeing.retina import Retina
 from attentiond.seeing.saliency import proto_objects
+from attentiond.view import View
 from benchmarks import tracking
 from benchmarks.daemon import Daemon, write_video
 from drivers.footage import read_footage

@@ -22,8 +22,9 @@ from attentiond.crops import Pyramid
 from attentiond.faces.face import Face
 from attentiond.faces.still import find_people
 from attentiond.faces.tracker import FaceTracker, TrackedFace
-from attentiond.geometry import Box, View
+from attentiond.geometry import Box
 from attentiond.models import ModelStore
+from attentiond.view import View
 from drivers.footage import read_footage
 
 MIN_HEAD_PX = 24

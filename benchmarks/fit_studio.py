@@ -16,8 +16,9 @@ from attentiond.arrays import Array, Image
 from attentiond.crops import Crop, Pyramid
 from attentiond.faces.face import Face
 from attentiond.faces.reader import FaceReader
-from attentiond.geometry import Direction, View, facing
+from attentiond.geometry import Direction, facing
 from attentiond.models import ModelStore
+from attentiond.view import View
 from drivers.sim.people.appearance import Appearance
 from drivers.sim.people.figure import Figure
 from drivers.sim.people.posture import EYES_M, FACE_CENTER_M, Posture, Skeleton

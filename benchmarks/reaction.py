@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Image
-from attentiond.geometry import Direction, View
+from attentiond.geometry import Direction
+from attentiond.view import View
 from benchmarks.daemon import Daemon, write_video
 from drivers.footage import read_footage
 

@@ -8,11 +8,11 @@ from typing import Protocol
 
 from attentiond.arrays import Array, Image
 from attentiond.commands import Command
-from attentiond.geometry import View
 from attentiond.memory.sketch import Sketch
 from attentiond.messages.memories import WorkingMemory
 from attentiond.messages.percepts import Features
 from attentiond.topics import Fields
+from attentiond.view import View
 
 Document = Callable[[], tuple[bytes, str]]
 """Gives a body and its media type. It is called in the dashboard's thread."""

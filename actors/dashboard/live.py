@@ -11,11 +11,11 @@ from attentiond.arrays import Array
 from attentiond.commands import Command, SetWeights
 from attentiond.config import Weights
 from attentiond.devices import Clock, Frame
-from attentiond.geometry import View
 from attentiond.messages.control import Reply, Request
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.memories import WorkingMemory
 from attentiond.messages.percepts import Motion, Percept, ProtoObject
+from attentiond.view import View
 
 FRAMES_KEPT = 8
 """Until memory has taken one in, so that the marks are drawn on the frame that they came from."""

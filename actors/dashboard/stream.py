@@ -12,8 +12,8 @@ from starlette.types import Receive, Scope, Send
 from actors.dashboard.feed import Feed
 from actors.dashboard.guard import refusal
 from actors.dashboard.packets import Picture, Viewer
-from attentiond.geometry import View
 from attentiond.marks import in_base_axes
+from attentiond.view import View
 
 MAX_VIEWERS = 8
 IDLE_PERIOD_S = 0.2

@@ -13,8 +13,8 @@ import numpy as np
 from attentiond.arrays import Array, kernel
 from attentiond.bodies.foreshortening import Pivot
 from attentiond.bodies.landmarks import LEFT, RIGHT, ArmIndices, Landmarks
-from attentiond.geometry import View
 from attentiond.ray import unit
+from attentiond.view import View
 
 UP = np.array((0.0, 0.0, 1.0))
 

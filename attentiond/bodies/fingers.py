@@ -9,10 +9,10 @@ import numpy as np
 from attentiond.arrays import Array
 from attentiond.bodies.arms import Arm
 from attentiond.crops import Crop, Pyramid
-from attentiond.geometry import View
 from attentiond.models import ModelStore
 from attentiond.networks import Network, cut, sigmoid
 from attentiond.ray import unit
+from attentiond.view import View
 
 MODEL = "hand_landmark_lite.tflite"
 OUTPUTS = (167, 166)

@@ -9,9 +9,10 @@ import numpy as np
 
 from attentiond.arrays import Array, kernel
 from attentiond.crops import Crop, Pyramid
-from attentiond.geometry import Box, View, clamp
+from attentiond.geometry import Box, clamp
 from attentiond.models import ModelStore
 from attentiond.networks import Network, cut, rescale
+from attentiond.view import View
 
 MODEL = "pose_landmark_full.tflite"
 FEATURES, HEATMAPS, LANDMARKS, PRESENCE, METRIC_LANDMARKS = 300, 298, 337, 342, 339

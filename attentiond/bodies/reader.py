@@ -12,9 +12,9 @@ from attentiond.bodies.pointing import MIN_PROMISE, promise, read_pointing
 from attentiond.crops import Pyramid
 from attentiond.faces.face import Face
 from attentiond.faces.reader import FACE_WIDTH_M
-from attentiond.geometry import View
 from attentiond.models import ModelStore
 from attentiond.networks import load
+from attentiond.view import View
 
 MIN_PRESENCE = 0.5
 MAX_NOSE_OFFSET = 0.6

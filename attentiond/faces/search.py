@@ -9,7 +9,8 @@ from attentiond.arrays import Array
 from attentiond.crops import Crop
 from attentiond.effort import FULL
 from attentiond.faces.detector import tiles
-from attentiond.geometry import Box, View
+from attentiond.geometry import Box
+from attentiond.view import View
 
 WHOLE_FRAME_PERIOD_S, STILL_PERIOD_S = 0.5, 2.0
 """The second holds once two searches have been made of a picture with nobody in it, in which nothing moves."""

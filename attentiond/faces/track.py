@@ -8,7 +8,8 @@ from attentiond.arrays import Array
 from attentiond.crops import Pyramid
 from attentiond.faces.reader import Sighting
 from attentiond.faces.template import Template
-from attentiond.geometry import Box, View
+from attentiond.geometry import Box
+from attentiond.view import View
 
 VELOCITY_TIME_CONSTANT_S = 0.08
 COAST_S = 0.35

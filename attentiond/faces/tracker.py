@@ -13,8 +13,9 @@ from attentiond.faces.face import Face
 from attentiond.faces.reader import ACCEPTED, CONFIRM_MS, FOLLOW_MS, SEARCH_MS, FaceReader, Sighting
 from attentiond.faces.search import SearchPlan
 from attentiond.faces.track import Track, blur, carry
-from attentiond.geometry import Box, View, clamp
+from attentiond.geometry import Box, clamp
 from attentiond.models import ModelStore
+from attentiond.view import View
 
 PARTNER_HZ = 15.0
 MIN_HZ = 4.0

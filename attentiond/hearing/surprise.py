@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from attentiond.geometry import Direction, View
+from attentiond.geometry import Direction
 from attentiond.memory import grid
 from attentiond.messages.intentions import Modality, Surprise
 from attentiond.messages.sounds import Sounds
+from attentiond.view import View
 
 IN_VIEW = 0.3
 """The share of its surprise that a sound keeps where the robot can already see what made it."""

@@ -17,7 +17,7 @@ from attentiond.messages.directing import Behaviour, DirectingNews, Progress
 from attentiond.messages.intentions import Focus, Kind
 from attentiond.messages.memories import Person, Thing, WorkingMemory
 from attentiond.messages.movements import Gaze
-from attentiond.motion.controller import SACCADE_S, SACCADE_S_PER_DEG
+from attentiond.motion.controller import turn_s
 from attentiond.motion.selection import describe
 
 SURE, SURE_FOR_S = 0.8, 0.2
@@ -114,7 +114,7 @@ class Directing:
             watching=watching,
             contact_s=t - (self._contact_t or t),
             waited_s=self._waited_s,
-            turn_s=SACCADE_S + SACCADE_S_PER_DEG * person.course.direction.angle_to(self._focus.direction),
+            turn_s=turn_s(person.course.direction.angle_to(self._focus.direction)),
             legibility=max(schema.legibility(person, self._target, memory), LEAST_LEGIBLE),
             pending=self._pending,
             hint=there,

@@ -2,7 +2,7 @@
 
 from attentiond.color import NAMED
 from attentiond.config import Config
-from attentiond.geometry import Direction, View, clamp, wrap_deg
+from attentiond.geometry import Direction, clamp, wrap_deg
 from attentiond.interaction.goals import ANY_OBJECT, Goal
 from attentiond.interaction.look import SCAN_S, Look
 from attentiond.interaction.schema import CLEAR_OF_DEG, Cue
@@ -15,6 +15,7 @@ from attentiond.messages.memories import Person, Referent, Thing, WorkingMemory
 from attentiond.messages.movements import Gaze
 from attentiond.motion.selection import focus_on
 from attentiond.ray import Ray
+from attentiond.view import View
 
 FIXATES_S = 0.7
 MAX_SCANS = 3

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from attentiond.arrays import Array, frozen, kernel
-from attentiond.geometry import View
 from attentiond.memory import grid
+from attentiond.view import View
 
 QUIET = 0.002
 """The chance that something starts to move, within a frame, where all has been still."""

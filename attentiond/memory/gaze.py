@@ -8,8 +8,8 @@ import numpy as np
 from attentiond.arrays import Array
 from attentiond.bodies.body import Pointing
 from attentiond.faces.face import EYE_CONTACT_MAX_SIGMA_DEG, Face
-from attentiond.geometry import View
 from attentiond.ray import Ray, cross_xyz, unit, unit_xyz
+from attentiond.view import View
 
 GAZE_AVERAGES_S = 0.4
 JUMP_SIGMAS, MIN_JUMP_DEG = 1.5, 9.0

@@ -6,7 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from attentiond.arrays import Array, frozen, kernel
-from attentiond.geometry import TYPICAL_DISTANCE_M, Direction, View
+from attentiond.geometry import TYPICAL_DISTANCE_M, Direction
+from attentiond.view import View
 
 CELL_DEG = 3.0
 AZIMUTHS_DEG = frozen(np.arange(-180 + CELL_DEG / 2, 180, CELL_DEG))

@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array
-from attentiond.geometry import Direction, View, clamp
+from attentiond.geometry import Direction, clamp
 from attentiond.heads import HeadConfig
 from attentiond.memory import grid
 from attentiond.memory.occupancy import PRIOR, occupied
 from attentiond.messages.memories import EgocentricMap
+from attentiond.view import View
 
 USEFUL_SHARE = 0.8
 """Of the picture's width and height. Things at its very edge are cut off."""

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from attentiond.arrays import Array
 from attentiond.color import Color
 from attentiond.course import CourseFilter
-from attentiond.geometry import Box, Direction, View
+from attentiond.geometry import Box, Direction
 from attentiond.memory import grid
 from attentiond.memory.inhibition import Inhibition
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.memories import Attention, Person, Presence
 from attentiond.messages.percepts import Features, PersonSighting
+from attentiond.view import View
 
 SIGHTINGS_TO_ENTER = 2
 LEAVES_AFTER_S = 1.2

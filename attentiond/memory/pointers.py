@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from attentiond.arrays import Array
 from attentiond.color import Color
 from attentiond.course import Course, CourseFilter
-from attentiond.geometry import Box, Direction, View, clamp
+from attentiond.geometry import Box, Direction, clamp
 from attentiond.memory import grid
 from attentiond.memory.deixis import likely_range_m
 from attentiond.memory.inhibition import Inhibition
@@ -15,6 +15,7 @@ from attentiond.messages.intentions import Focus
 from attentiond.messages.memories import Thing
 from attentiond.messages.percepts import ProtoObject
 from attentiond.regions import Region, name_at
+from attentiond.view import View
 
 POINTERS = 5
 """People can track five things without looking at them (Spivey, Richardson and Fitneva 2004)."""

@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from attentiond.bodies.body import Body, Hand
-from attentiond.geometry import Direction, View
+from attentiond.geometry import Direction
 from attentiond.memory.deixis import Candidates, follow
 from attentiond.memory.engagement import EngagementFilter, attends
 from attentiond.memory.figure import may_be_worn, moves_arms
 from attentiond.memory.gaze import GazeFilter, PointingFilter
 from attentiond.messages.memories import Attention, Person, Referent, Thing, WorkingMemory
 from attentiond.messages.percepts import PersonSighting
+from attentiond.view import View
 
 STALE_S = 0.7
 GESTURE_PAUSE_S = 0.7

@@ -9,11 +9,12 @@ from attentiond.arrays import Array
 from attentiond.color import Color
 from attentiond.course import Course
 from attentiond.faces.face import Face
-from attentiond.geometry import Box, Direction, View
+from attentiond.geometry import Box, Direction
 from attentiond.memory.auditory import SILENT
 from attentiond.messages.conversation import Turn
 from attentiond.ray import Ray
 from attentiond.regions import Region
+from attentiond.view import View
 
 if TYPE_CHECKING:
     from attentiond.memory.deixis import Candidates

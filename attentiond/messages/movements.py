@@ -57,17 +57,12 @@ class Gaze:
     arrived: bool
     """Whether the saccade is over."""
 
-    @property
-    def state(self) -> object:
-        """All but the time."""
-        return self.line_of_sight, self.head.angles_deg, self.goal.angles_deg, self.speeds_deg_s, self.arrived
-
 
 @dataclass(frozen=True, slots=True)
 class HeadHistory:
     """The head's recent poses, oldest first, so that a measurement can use the pose at its capture."""
 
-    poses: tuple[HeadPose, ...]
+    poses: tuple[HeadPose, ...] = (HeadPose(0.0, 0.0, 0.0),)
 
     def top_speed_deg_s(self, start_t: float, end_t: float) -> float:
         first = max(bisect(self.poses, start_t, key=lambda pose: pose.t) - 1, 0)

@@ -7,7 +7,8 @@ from attentiond.arrays import Array
 from attentiond.bodies.body import Body
 from attentiond.color import Color
 from attentiond.faces.face import Face
-from attentiond.geometry import Box, Direction, View
+from attentiond.geometry import Box, Direction
+from attentiond.view import View
 
 
 class Features(NamedTuple):

@@ -14,7 +14,7 @@ import numpy as np
 from attentiond.arrays import Array
 from attentiond.devices import Frame
 from attentiond.errors import AttentiondError
-from attentiond.geometry import View
+from attentiond.view import View
 
 FEATURES, CORNER_CONTRAST = 700, 8
 MIN_MATCHES, MATCH_PX = 12, 3.0

@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from attentiond.arrays import Array
 from attentiond.faces.track import Track
 from attentiond.faces.tracker import FORGET_S, LATENESS, PARTNER_HZ, FaceTracker, Shot, TrackedFace
-from attentiond.geometry import View
 from attentiond.models import ModelStore
 from attentiond.seeing.body_plan import BodyPlan
+from attentiond.view import View
 
 PROFILE_DEG = 82.0
 """People who face each other are in profile. The near eye alone then says much more than the head does."""

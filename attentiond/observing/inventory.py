@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from attentiond.arrays import Array
-from attentiond.geometry import View
 from attentiond.memory.figure import PLAIN_THING, is_part_of
 from attentiond.memory.inhibition import Inhibition
 from attentiond.memory.pointers import FORGOTTEN_S, REMEMBERED, Pointers
@@ -12,6 +11,7 @@ from attentiond.messages.intentions import Focus
 from attentiond.messages.memories import Person, Thing
 from attentiond.messages.percepts import ProtoObject
 from attentiond.regions import Region
+from attentiond.view import View
 
 LISTED_CONSPICUITY = 0.35
 """Duller patches are shadows and corners, which come and go."""

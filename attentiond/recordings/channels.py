@@ -12,8 +12,9 @@ from attentiond.arrays import Image, frozen
 from attentiond.base import BaseHistory
 from attentiond.config import CameraConfig
 from attentiond.devices import AUDIO_RATE_HZ, Audio, Frame, HeadPose
-from attentiond.geometry import BasePose, View
+from attentiond.geometry import BasePose
 from attentiond.schemas.shapes import Directed, Shape
+from attentiond.view import View
 
 FORMAT = 1
 """Goes up when a reader of the last format would misread a file. A new channel or field needs no new format."""

@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array
-from attentiond.geometry import Box, View
+from attentiond.geometry import Box
 from attentiond.messages.percepts import PersonSighting
+from attentiond.view import View
 
 REMEMBERED_S = 1.5
 """Longer than the time between two readings of a body that keeps still."""

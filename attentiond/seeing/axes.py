@@ -6,8 +6,8 @@ If an axis is reversed, each turn toward a target takes the head further from it
 import numpy as np
 
 from attentiond.arrays import Array, frozen
-from attentiond.geometry import View
 from attentiond.messages.movements import Miswired
+from attentiond.view import View
 
 MISWIRINGS = {
     Miswired(("pan",)): ((-1, 0), (0, 1)),

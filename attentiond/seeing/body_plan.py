@@ -10,7 +10,8 @@ from attentiond.cadence import Cadence
 from attentiond.effort import FULL
 from attentiond.faces.reader import FACE_WIDTH_M
 from attentiond.faces.tracker import TrackedFace
-from attentiond.geometry import Box, View
+from attentiond.geometry import Box
+from attentiond.view import View
 
 STILL_PERIOD_S = 1.2
 SETTLES_S = 1.0

@@ -3,11 +3,12 @@
 import cv2
 
 from attentiond.arrays import Array, Image
-from attentiond.geometry import Box, View
+from attentiond.geometry import Box
 from attentiond.memory.figure import PLAIN_THING, gestures_at
 from attentiond.messages.memories import Thing, WorkingMemory
 from attentiond.seeing.correlation import CorrelationTracker
 from attentiond.seeing.retina import Retina
+from attentiond.view import View
 
 STIRRED_SHARE = 0.04
 """Of a thing's box. Below it the thing is at rest, where its direction alone finds it, at no cost."""

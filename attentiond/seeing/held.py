@@ -10,11 +10,12 @@ import numpy as np
 
 from attentiond.arrays import Array
 from attentiond.bodies.body import Hand
-from attentiond.geometry import Box, View
+from attentiond.geometry import Box
 from attentiond.messages.percepts import Features, ProtoObject
 from attentiond.seeing.channels import color_of
 from attentiond.seeing.saliency import VIVID_SATURATION
 from attentiond.seeing.segmentation import AREA, BOTTOM, CENTER_X, CENTER_Y, MEAN, TOP, box_of, segment
+from attentiond.view import View
 
 WINDOW_M = 0.24, 0.3
 """Across, and up from the palm."""

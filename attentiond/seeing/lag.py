@@ -10,10 +10,10 @@ import math
 import numpy as np
 
 from attentiond.arrays import Array, Image, frozen
-from attentiond.geometry import View
 from attentiond.messages.movements import POSE_EXTRAPOLATION_S, HeadHistory, Miswired
 from attentiond.seeing.axes import AxisCheck
 from attentiond.seeing.motion import shift_between
+from attentiond.view import View
 
 LAGS_S = frozen(np.arange(-0.08, 0.3, 0.005))
 MIN_STEP_DEG = 0.2

@@ -7,7 +7,7 @@ import numpy as np
 
 from attentiond.arrays import Array, Image, frozen, kernel
 from attentiond.base import NEAREST_M
-from attentiond.geometry import View
+from attentiond.view import View
 
 MIN_CHANGE = 12.0
 """Grey levels. Compression and flicker stay under this."""

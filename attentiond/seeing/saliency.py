@@ -6,11 +6,11 @@ import numpy as np
 
 from attentiond.arrays import Array, frozen, kernel
 from attentiond.color import Color
-from attentiond.geometry import View
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.percepts import Features, ProtoObject
 from attentiond.seeing.channels import OBLIQUE, RED_GREEN, SHADE, UPRIGHT, YELLOW_BLUE, color_of
 from attentiond.seeing.segmentation import AREA, BOTTOM, CENTER_X, CENTER_Y, LEFT, MEAN, RIGHT, TOP, box_of, segment
+from attentiond.view import View
 
 MAX_PROTO_OBJECTS = 16
 MIN_SALIENCY = 0.012

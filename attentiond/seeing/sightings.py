@@ -5,9 +5,10 @@ import cv2
 from attentiond.bodies.body import Body
 from attentiond.color import Color
 from attentiond.faces.tracker import TrackedFace
-from attentiond.geometry import Box, View
+from attentiond.geometry import Box
 from attentiond.messages.percepts import PersonSighting
 from attentiond.seeing.retina import Retina
+from attentiond.view import View
 
 CHEST_BELOW_FACE = 2.0
 """In heights of the face's box."""

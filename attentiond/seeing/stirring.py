@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array, Image
-from attentiond.geometry import Box, View
+from attentiond.geometry import Box
+from attentiond.view import View
 
 PATCH_PX = 14
 STIRS = 0.25

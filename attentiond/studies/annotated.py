@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 import cv2
 
 from attentiond.devices import Audio, Frame
-from attentiond.geometry import View
 from attentiond.observing.episodes import CUES
 from attentiond.overlay import annotate
 from attentiond.studies.report import fitted
 from attentiond.topics import Fields
+from attentiond.view import View
 
 DRAWN = ("people", "objects", "fixation")
 

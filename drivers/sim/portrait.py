@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from attentiond.arrays import Array
-from attentiond.geometry import Direction, View, facing
+from attentiond.geometry import Direction, facing
+from attentiond.view import View
 from drivers.sim.furniture import BOARD_M, WHITE, WOODS
 from drivers.sim.people.appearance import Appearance
 from drivers.sim.people.figure import Figure

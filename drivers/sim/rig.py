@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from attentiond.geometry import Direction, View, facing, rotation
+from attentiond.geometry import Direction, facing, rotation
+from attentiond.view import View
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from collections.abc import Callable, Generator
 import numpy as np
 
 from attentiond.arrays import Array
-from attentiond.geometry import Direction, View
+from attentiond.geometry import Direction
+from attentiond.view import View
 from drivers.sim.furniture import furnish
 from drivers.sim.people.appearance import Appearance
 from drivers.sim.people.person import Person

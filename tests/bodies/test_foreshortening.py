@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from attentiond.bodies.foreshortening import Mark, Pivot, find_lean
 from attentiond.bodies.landmarks import crop_below
-from attentiond.geometry import Direction, View, rotation
+from attentiond.geometry import Direction, rotation
 from attentiond.ray import unit
+from attentiond.view import View
 
 ARM_M = 0.55
 

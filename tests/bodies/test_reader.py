@@ -8,8 +8,9 @@ import pytest
 
 from attentiond.bodies.reader import BodyReader
 from attentiond.faces.face import Face
-from attentiond.geometry import Box, Direction, View
+from attentiond.geometry import Box, Direction
 from attentiond.models import ModelStore
+from attentiond.view import View
 from benchmarks.bodies import Stage, errors_deg, longest_pointing_s, read_clip
 from drivers.sim.people.posture import LEFT, RIGHT
 from drivers.sim.rig import Rig

@@ -12,7 +12,7 @@ import numpy as np
 from actors.dashboard.feed import Feed, Sight
 from actors.dashboard.server import Dashboard
 from attentiond.dashboard_config import DashboardConfig
-from attentiond.geometry import View
+from attentiond.view import View
 
 TOKEN = "correct-horse-battery+staple"
 VIEW = View.ahead(640, 480, 90)

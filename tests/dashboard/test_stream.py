@@ -15,9 +15,10 @@ from actors.offline import OfflineRunner
 from attentiond.base import BaseHistory
 from attentiond.config import Config
 from attentiond.devices import Frame
-from attentiond.geometry import BasePose, View, facing
+from attentiond.geometry import BasePose, facing
 from attentiond.memory.grid import AZIMUTHS_DEG
 from attentiond.messages.memories import WorkingMemory
+from attentiond.view import View
 from tests.dashboard.stage import NOISE, VIEW, fixation, person
 
 

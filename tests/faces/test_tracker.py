@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from attentiond.geometry import Direction, View, facing
+from attentiond.geometry import Direction, facing
+from attentiond.view import View
 from benchmarks.fit_studio import CAMERA, Pose, Studio
 
 SEED = 6000

@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from attentiond.devices import HeadPose
-from attentiond.geometry import Box, Direction, View, facing, rotation, wrap_deg
+from attentiond.geometry import Box, Direction, facing, rotation, wrap_deg
 from attentiond.messages.movements import HeadHistory
 from attentiond.regions import Region, name_at
+from attentiond.view import View
 
 directions = st.builds(Direction, st.floats(-179, 179), st.floats(-80, 80))
 pixels = st.tuples(st.floats(1, 639), st.floats(1, 479))

@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 
 from attentiond.cli.sim import simulate
 from attentiond.faces.face import Face
-from attentiond.geometry import Box, Direction, View, facing
+from attentiond.geometry import Box, Direction, facing
 from attentiond.interaction import tables
 from attentiond.interaction.state_machine import PartnerFilter, StateMachine
 from attentiond.interaction.tables import OWN_EMISSION, Emission, Event, State
 from attentiond.memory.gaze import GazeFilter
 from attentiond.ray import Ray, unit
+from attentiond.view import View
 
 FV, EN, GF, DF = Emission
 

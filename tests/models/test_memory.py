@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attentiond.geometry import Direction, View, facing
+from attentiond.geometry import Direction, facing
 from attentiond.heads import HeadConfig
 from attentiond.memory import grid
 from attentiond.memory.activity import QUIET, ActivityFilter
@@ -14,6 +14,7 @@ from attentiond.memory.occupancy import PRIOR, Blob, OccupancyFilter, occupied
 from attentiond.memory.surprise import surprise_bits
 from attentiond.messages.intentions import Focus, Kind
 from attentiond.messages.memories import EgocentricMap
+from attentiond.view import View
 
 CUP = Direction(10.5, -4.5)
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from attentiond.color import NAMED, Color
 from attentiond.config import Valences, Weights
-from attentiond.geometry import Box, View, facing
+from attentiond.geometry import Box, facing
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.seeing.channels import color_of, feature_channels
 from attentiond.seeing.correlation import CorrelationTracker
@@ -16,6 +16,7 @@ from attentiond.seeing.motion import MotionDetector
 from attentiond.seeing.retina import Retina
 from attentiond.seeing.saliency import proto_objects
 from attentiond.seeing.segmentation import AREA, CENTER_X, CENTER_Y, segment
+from attentiond.view import View
 
 VIEW = View.ahead(640, 480)
 RED, YELLOW, BLUE, WHITE = (30, 30, 200), (30, 200, 220), (200, 90, 30), (250, 250, 250)

@@ -8,11 +8,12 @@ import pytest
 
 from attentiond.color import NAMED
 from attentiond.course import Course
-from attentiond.geometry import Direction, View
+from attentiond.geometry import Direction
 from attentiond.memory import grid
 from attentiond.memory.deixis import Candidates, candidate_of, follow
 from attentiond.messages.memories import Attention, Referent, Thing
 from attentiond.ray import Ray, unit
+from attentiond.view import View
 
 LEFT, RIGHT = (
     Thing(number, None, Course(0, Direction(azimuth_deg, -15)), (5, 5), None, NAMED["red"], 1, 1, 1, 0, 0)

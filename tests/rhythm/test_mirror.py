@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from attentiond.faces.face import Face
-from attentiond.geometry import Box, Direction, View
+from attentiond.geometry import Box, Direction
 from attentiond.messages.memories import Person
 from attentiond.messages.percepts import Percept, PersonSighting
 from attentiond.rhythm.mirror import Mirror
+from attentiond.view import View
 from drivers.sim.people.swinging import Swing, SwingingPerson
 from tests.room import Room
 

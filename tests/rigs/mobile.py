@@ -11,9 +11,10 @@ from actors.offline import OfflineRunner
 from attentiond.commands import ReportBasePose, ReportHeadPose
 from attentiond.config import load_config
 from attentiond.devices import HeadPose
-from attentiond.geometry import Direction, View, facing, wrap_deg
+from attentiond.geometry import Direction, facing, wrap_deg
 from attentiond.messages.movements import Gaze
 from attentiond.motion.controller import PERIOD_S
+from attentiond.view import View
 from drivers.bus_head import BusHead
 from drivers.odometry import Odometry
 from drivers.sim.camera import SimulatedCamera

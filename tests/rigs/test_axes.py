@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 from attentiond.devices import HeadPose
-from attentiond.geometry import View, rotation
+from attentiond.geometry import rotation
 from attentiond.messages.movements import HeadHistory, Miswired
 from attentiond.seeing.lag import LagFinder
 from attentiond.seeing.motion import shift_between
 from attentiond.seeing.retina import Retina
+from attentiond.view import View
 
 VIEW = View.ahead(160, 120, 65)
 WALL = cv2.blur(np.random.default_rng(0).integers(0, 255, (400, 400, 3), np.uint8), (2, 2))

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from attentiond.geometry import Direction, View
+from attentiond.geometry import Direction
 from attentiond.regions import Region, name_at
+from attentiond.view import View
 from tests.rigs.calibrations import opencv_pixels
 from tests.rigs.mobile import with_lens
 from tests.room import Room

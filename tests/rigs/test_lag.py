@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from attentiond.devices import HeadPose
-from attentiond.geometry import View
 from attentiond.messages.movements import HeadHistory
 from attentiond.seeing import lag
 from attentiond.seeing.lag import LagFinder
+from attentiond.view import View
 
 FPS, VIEW = 30, View.ahead(160, 120, 65)
 WALL = cv2.blur(np.random.default_rng(0).integers(0, 255, (120, 400, 3), np.uint8), (2, 2))

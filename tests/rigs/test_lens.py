@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from attentiond import AttentiondError
 from attentiond.camera_info import CameraInfo, read_camera_info
 from attentiond.config import load_config
-from attentiond.geometry import Box, Direction, View, facing
+from attentiond.geometry import Box, Direction, facing
 from attentiond.memory import grid
 from attentiond.seeing.motion import MotionDetector
+from attentiond.view import View
 from drivers.footage import upright
 from tests.rigs.calibrations import LENSES, opencv_pixels, ros_yaml, saved
 

@@ -9,8 +9,9 @@ from attentiond.config import Config, load_config
 from attentiond.config_editing import edit_config
 from attentiond.devices import Frame
 from attentiond.errors import AttentiondError
-from attentiond.geometry import Direction, View, facing, rotation
+from attentiond.geometry import Direction, facing, rotation
 from attentiond.motion.calibration import Swing, analyse
+from attentiond.view import View
 
 WALL = cv2.resize(np.random.default_rng(0).integers(0, 255, (90, 120), np.uint8), (960, 720), interpolation=0)
 HOME = Direction(0.0, 20.0)

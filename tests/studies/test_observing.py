@@ -15,7 +15,7 @@ from attentiond.conversation.speech import Scene
 from attentiond.course import Course
 from attentiond.faces.face import Face
 from attentiond.faces.tracker import TrackedFace
-from attentiond.geometry import Box, Direction, View
+from attentiond.geometry import Box, Direction
 from attentiond.memory import grid
 from attentiond.memory.inhibition import Inhibition
 from attentiond.messages.memories import Attention, WorkingMemory
@@ -23,6 +23,7 @@ from attentiond.messages.percepts import Features, Percept, PersonSighting, Prot
 from attentiond.observing.evenly import EvenBodyPlan
 from attentiond.observing.inventory import Inventory
 from attentiond.observing.unseen_eyes import UnseenEyes
+from attentiond.view import View
 from drivers.sim.film import TrueEpisode
 from drivers.sim.film_scorer import Reported, score
 

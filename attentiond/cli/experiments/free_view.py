@@ -8,10 +8,11 @@ import numpy as np
 from attentiond.arrays import Image
 from attentiond.config import Config
 from attentiond.devices import Frame
-from attentiond.geometry import Direction, View
+from attentiond.geometry import Direction
 from attentiond.heatmap import SIGMA_DEG, heated
 from attentiond.messages.memories import WorkingMemory
 from attentiond.messages.movements import Gaze
+from attentiond.view import View
 from drivers.sim.scenarios.scenario import Result
 
 PX_PER_DEG = 6

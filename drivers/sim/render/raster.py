@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array, Image, kernel
-from attentiond.geometry import View
+from attentiond.view import View
 from drivers.sim.render.meshes import Mesh
 
 SUPERSAMPLING = 2

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from attentiond.arrays import Array, Image
-from attentiond.geometry import View
+from attentiond.view import View
 
 EXPOSURES_S = (0.008, 0.016)
 NOISE_LEVELS = (1.5, 3.5)

@@ -8,7 +8,8 @@ import numpy as np
 
 from attentiond.arrays import Array
 from attentiond.errors import AttentiondError
-from attentiond.geometry import Direction, View, facing
+from attentiond.geometry import Direction, facing
+from attentiond.view import View
 from drivers.sim.furniture import MAX_TABLE_HEIGHT_M, SIDE_TABLE_WIDTH_M, STAND_WIDTH_M, support
 from drivers.sim.people.person import ROBOT_M, Person
 from drivers.sim.people.posture import UP
