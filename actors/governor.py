@@ -35,12 +35,12 @@ class Governor:
         if busy > IDLE or stalled > FLUENT:
             self._calm_t = now
         if self._strained and was_strained and self._level < len(EFFORTS) - 1:
-            too_soon = self._taken_up_t is not None and now - self._taken_up_t < MAX_PATIENCE_S
-            self._patience_s = min(2 * self._patience_s, MAX_PATIENCE_S) if too_soon else self._patience_s
+            if self._taken_up_t is not None:
+                too_soon = now - self._taken_up_t < MAX_PATIENCE_S
+                self._patience_s = min(2 * self._patience_s, MAX_PATIENCE_S) if too_soon else FIRST_PATIENCE_S
             self._level, self._taken_up_t = self._level + 1, None
         elif self._level and now - self._calm_t >= self._patience_s:
             self._level, self._calm_t, self._taken_up_t = self._level - 1, now, now
-            self._patience_s = self._patience_s if self._level else max(self._patience_s / 2, FIRST_PATIENCE_S)
         else:
             return None
         return EFFORTS[self._level]

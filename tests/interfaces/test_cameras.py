@@ -2,7 +2,7 @@ import threading
 import time
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import islice
+from itertools import count, islice
 
 import av
 import cv2
@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 
 from attentiond.config import CameraConfig
+from attentiond.devices import Frame
 from attentiond.errors import AttentiondError
-from drivers.camera import open_camera, without_secrets
+from drivers.camera import FileCamera, open_camera, without_secrets
 from drivers.footage import read_footage
+from drivers.video_writer import write_mp4
 
 
 def picture(level=0):
@@ -114,3 +116,16 @@ def test_an_error_names_the_camera_but_not_its_password(stream):
 @pytest.mark.parametrize("password", ["p@ss", "wh?t", "a/b"])
 def test_odd_passwords_stay_secret_too(password):
     assert without_secrets(f"rtsp://admin:{password}@camera/live") == "rtsp://***@camera/live"
+
+
+def test_a_file_that_breaks_is_played_up_to_the_break(tmp_path):
+    noise = np.random.default_rng(0).integers(0, 256, (60, 48, 64, 3), np.uint8)
+    write_mp4(path := tmp_path / "a.mp4", (Frame(k / 30, image) for k, image in enumerate(noise)), (64, 48), False)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    readable, played, looks = [], [], count()
+    with pytest.raises(AttentiondError):
+        readable.extend(frame.t for frame in read_footage(path))
+    # The clock stands before the start while the camera reads ahead, and after the end when it shows the frames.
+    with pytest.raises(AttentiondError, match="cannot read"):
+        played.extend(frame.t for frame in FileCamera(path).frames(lambda: -1 if next(looks) < len(readable) else 9))
+    assert played == readable != []

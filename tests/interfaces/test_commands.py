@@ -124,6 +124,7 @@ def compiled():
 warm_up(in_room(Config(), audible=True))
 before = compiled()
 offline_trial("sudden-motion", in_room(Config()), 0)
+offline_trial("pointing", in_room(Config()), 0)
 offline_trial("startle", in_room(Config(), audible=True), 0)
 print(len(before), compiled() - before)
 """

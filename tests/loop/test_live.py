@@ -16,9 +16,12 @@ from actors.wiring import WIRING, Edge
 from attentiond.commands import Release
 from attentiond.config import Config
 from attentiond.devices import Frame, HeadPose
+from attentiond.effort import Effort
 from attentiond.errors import AttentiondError
 from attentiond.messages.control import Reply, Request, Tick
+from attentiond.messages.conversation import Utterance
 from attentiond.messages.movements import Fixation
+from attentiond.messages.sounds import Voice
 
 
 class Camera:
@@ -179,3 +182,33 @@ async def test_feedback_waits_for_the_next_message_and_comes_before_it(autojump_
 @pytest.mark.parametrize(("now", "expected"), [(0.0, 0.2), (0.203, 0.4), (0.1999, 0.4), (1.39, 1.6), (1.25, 1.4)])
 def test_the_next_tick_is_on_the_grid_and_never_at_once(now, expected):
     assert next_tick(now, 0.2) == pytest.approx(expected)
+
+
+async def test_vision_that_cannot_keep_pace_is_told_to_shed_work_and_health_says_what():
+    runner, heard = start(Camera(), see=lambda frame: time.sleep(0.05))
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(runner.run)
+        with trio.fail_after(20):
+            while not runner.health().shed:  # noqa: ASYNC110
+                await trio.sleep(0.1)
+        nursery.cancel_scope.cancel()
+    assert next(message for message in heard if isinstance(message, Effort)).shed == ("far faces and others' bodies",)
+
+
+async def test_a_run_that_is_cut_short_ends_the_utterance_that_is_under_way():
+    runner, heard = start(Camera())
+
+    def said():
+        return [message for message in heard if isinstance(message, Utterance)]
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(runner.run)
+        await trio.sleep(0.1)
+        with trio.fail_after(20):
+            while not said():
+                runner.post(Voice(t := runner.clock(), 0.0, t, 0.0, 0.0, False, (), ((t, -30.0),), 0.0, t + 0.2))
+                await trio.sleep(0.05)
+        await runner.wind_down()
+        nursery.cancel_scope.cancel()
+    assert [utterance.final for utterance in said()].count(True) == 1
+    assert said()[-1].final
