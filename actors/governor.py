@@ -5,7 +5,7 @@ from attentiond.effort import EFFORTS, Effort
 PERIOD_S = 1.0
 BUSY, IDLE = 0.85, 0.55
 """Shares of the time for which the vision lane is at work."""
-STALLED, FLUENT = 0.15, 0.03
+STALLED, FLUENT = 0.3, 0.1
 """Shares of the time for which the whole process is held up, as when a container has used up its quota."""
 FIRST_PATIENCE_S, MAX_PATIENCE_S = 3.0, 60.0
 """Of calm, before work is taken up again. It doubles each time that this proves too soon."""

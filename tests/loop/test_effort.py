@@ -35,7 +35,7 @@ def efforts(costs, seconds=300, quota=False):
     for now in range(1, seconds):
         cost = costs(now)[level]
         governor.busy_s += min(cost, 1) * (0.5 if quota else 1)
-        governor.stalled_s += max(cost - 1, 0) * quota
+        governor.stalled_s += max(1 - 1 / cost, 0) * quota
         level = EFFORTS.index(effort) if (effort := governor.review(now)) else level
         levels.append(level)
     return levels
@@ -47,7 +47,7 @@ def test_nothing_is_shed_on_a_machine_that_keeps_pace_but_for_a_second_here_and_
 
 @pytest.mark.parametrize("quota", [False, True])
 def test_a_slow_machine_sheds_no_more_than_it_must_and_all_is_taken_up_when_it_is_free(quota):
-    levels = efforts(lambda now: [2.0, 1.7, 1.3, 0.8, 0.5, 0.3] if now < 200 else [0.3] * 6, 600, quota)
+    levels = efforts(lambda now: [2.4, 2.0, 1.6, 0.8, 0.5, 0.3] if now < 200 else [0.3] * 6, 600, quota)
     assert levels[:4] == [0, 1, 2, 3]
     assert max(levels) == 3
     assert levels[-1] == 0
