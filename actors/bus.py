@@ -1,9 +1,9 @@
-"""The ZeroMQ bus: publishes what the actors say, and takes clients' commands. Its sockets live on the trio thread."""
+"""The ZeroMQ bus: publishes what the actors say, and takes clients' commands."""
 
 import math
 import time
 import uuid
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
 from itertools import takewhile
 from typing import Any, Self
@@ -12,6 +12,7 @@ import msgpack
 import trio
 import zmq
 
+from actors.publisher import Publisher
 from actors.rate import RateLimit
 from actors.sockets import Sockets, bind
 from actors.supervisor import mishap_of
@@ -22,6 +23,7 @@ from attentiond.commands import Command, State, Status, Stop, parse_command
 from attentiond.devices import Clock
 from attentiond.errors import AttentiondError
 from attentiond.messages.control import Health, Mishap, Reply, Request
+from attentiond.messages.movements import Gaze
 from attentiond.topics import Fields, Topics, health_fields
 
 COMMANDS_PER_S, BURST = 1000, 500
@@ -33,7 +35,7 @@ BUSY_S, PAUSE_S = 0.0005, 0.001
 MAX_FRAMES, MAX_ADDRESS_BYTES = 16, 255
 """Of one message: the command, and an address for each proxy on its way, which the reply carries back."""
 COMPLAIN_EVERY_S = 1.0
-AT_ONCE, MORE_AT_ONCE = int(zmq.NOBLOCK), int(zmq.NOBLOCK | zmq.SNDMORE)
+UNTAPPED = 1000
 LOOK_EVERY_S, HELD_UP_S = 0.5, 1.5
 """After so long without a look at the socket, whoever sent a command that waits there may have given up on it."""
 CATCHING_UP_S = 0.25
@@ -44,10 +46,9 @@ class Bus:
     def __init__(self, config: BusConfig, listening: bool = True) -> None:
         """Unless it is `listening` from the start, call `listen` just before `serve`."""
         self._config, self._sockets = config, Sockets(config)
-        self._publisher, self._router = self._sockets.publisher, self._sockets.router
-        self._publisher.set(zmq.XPUB_NODROP, 1)
+        self._publisher, self._router = Publisher(self._sockets.publisher), self._sockets.router
         try:
-            self.publish_address = bind(self._publisher, config.publish, "bus.publish")
+            self.publish_address = bind(self._sockets.publisher, config.publish, "bus.publish")
             if listening:
                 self.listen()
         except BaseException:
@@ -58,7 +59,9 @@ class Bus:
         self.handlers: dict[type[Command], Callable[[Any], Fields | None]] = {State: self._state}
         """Commands that no actor hears. A handler returns the reply's fields at once, or raises AttentiondError."""
         self.outcomes = Counter(accepted=0, refused=0)
-        self._topics, self._packer = Topics(), msgpack.Packer()
+        self._topics, self._gazes_come_early = Topics(), False
+        self._sent: deque[tuple[str, Fields, bool]] = deque(maxlen=UNTAPPED)
+        """Not yet shown to the taps, which run on the trio thread."""
         self._newest: dict[str, Fields] = {}
         self._run_id = uuid.uuid4().hex[:12]
         self._wait = trio.CancelScope()
@@ -70,6 +73,7 @@ class Bus:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._publisher.close()
         self._sockets.close()
 
     def listen(self) -> None:
@@ -81,15 +85,35 @@ class Bus:
             self._answer(message.envelope, error=message.error)
             # A send can swallow the edge that the reader waits for, so make it look again.
             self._wait.cancel()
-        for topic, fields in self._topics.of(message):
-            fields["t_unix"], fields["run_id"] = time.time() - clock() + fields["t"], self._run_id
-            self.publish(topic, fields)
+        if not (self._gazes_come_early and isinstance(message, Gaze)):
+            self._publish_topics(clock, message)
+        self._catch_up()
+
+    def publish_gaze(self, clock: Clock, gaze: Gaze) -> None:
+        """For the servo thread to call, so that the trio thread need not wake fifty times a second."""
+        self._gazes_come_early = True
+        self._publish_topics(clock, gaze)
 
     def publish(self, topic: str, fields: Fields) -> None:
-        self._send(topic.encode(), self._packer.pack(fields))
+        self._send(topic, fields)
+        self._catch_up()
+
+    def _publish_topics(self, clock: Clock, message: object) -> None:
+        for topic, fields in self._topics.of(message):
+            fields["t_unix"], fields["run_id"] = time.time() - clock() + fields["t"], self._run_id
+            self._send(topic, fields)
+
+    def _send(self, topic: str, fields: Fields) -> None:
         self._newest[topic] = fields
-        for tap in self.taps:
-            tap(topic, fields)
+        self._sent.append((topic, fields, self._publisher.send(topic, fields)))
+
+    def _catch_up(self) -> None:
+        while self._sent:
+            topic, fields, reached_all = self._sent.popleft()
+            for tap in self.taps:
+                tap(topic, fields)
+            if not reached_all:
+                self._complain("a subscriber does not keep up, and loses messages")
 
     async def serve(self, post: Listener, health: Callable[[], Health]) -> None:
         """ZeroMQ takes one command from each connection in turn, so no client's backlog delays another's `stop`."""
@@ -107,18 +131,6 @@ class Bus:
                 if self._take(frames, stale=looked_t < caught_up_t):
                     await trio.lowlevel.checkpoint()
             await trio.sleep(PAUSE_S)
-
-    def _send(self, topic: bytes, payload: bytes) -> None:
-        try:
-            self._publisher.send(topic, MORE_AT_ONCE)
-        except zmq.Again:
-            # A subscriber has no room. Once a message has been dropped for it, it is passed over until it has.
-            self._publisher.set(zmq.XPUB_NODROP, 0)
-            self._publisher.send_multipart((topic, payload))
-            self._publisher.set(zmq.XPUB_NODROP, 1)
-            self._complain("a subscriber does not keep up, and loses messages")
-        else:
-            self._publisher.send(payload, AT_ONCE)
 
     async def _receive(self) -> list[zmq.Frame]:
         """The next message if there is one, cut off after one frame too many. A picture is not copied."""

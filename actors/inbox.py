@@ -23,7 +23,7 @@ class Inbox:
         """Refused by a full queue."""
 
     def put(self, message: object) -> bool:
-        """Never waits. Returns False if a full queue refused the message."""
+        """Never waits. Returns False if a full queue refused the message. Any thread may put feedback."""
         kind = type(message)
         edge, waiting = self._edges[kind], self._waiting.get(kind, 0)
         if edge is Edge.FEEDBACK:
@@ -42,6 +42,7 @@ class Inbox:
         """Wait to be woken. Returns the feedback, and then the other messages in the order in which they came."""
         first = await self._receive.receive()
         rest = [self._receive.receive_nowait() for _ in range(sum(self._waiting.values()) - 1)]
-        taken = [*self._feedback.values(), *[self._newer.get(type(each), each) for each in (first, *rest)]]
-        self._waiting, self._feedback, self._newer = {}, {}, {}
+        taken = [self._feedback.popitem()[1] for _ in range(len(self._feedback))]
+        taken += [self._newer.get(type(each), each) for each in (first, *rest)]
+        self._waiting, self._newer = {}, {}
         return taken

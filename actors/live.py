@@ -1,4 +1,8 @@
-"""The live runner: the actors as trio tasks, with threads for the sensors, vision, hearing and the servos."""
+"""The live runner: the actors as trio tasks, with threads for the sensors, vision, hearing and the servos.
+
+On a core that has gone idle, waking the trio thread costs ten times what it does flat out. So the devices' threads
+never wake it, and nor does a frame in which nothing has changed.
+"""
 
 import threading
 import time
@@ -16,7 +20,7 @@ from actors.health import FaultSource, HealthMonitor
 from actors.inbox import Inbox
 from actors.interlock import Interlock
 from actors.metrics import Metrics
-from actors.ring import RING_SIZE, Ring
+from actors.ring import Ring
 from actors.scheduler import CYCLE_S, next_tick
 from actors.servo import Servo
 from actors.standing import HALT, Standing
@@ -29,13 +33,15 @@ from attentiond.devices import Audio, Camera, Clock, Frame, Head, Microphone
 from attentiond.effort import Effort
 from attentiond.errors import AttentiondError
 from attentiond.messages.control import Ended, Health, Mishap, Reply, Request, Tick
-from attentiond.messages.movements import Trajectory
+from attentiond.messages.movements import Gaze, Trajectory
 from attentiond.motion.controller import PERIOD_S
 
 HEALTH_PERIOD_S = 1.0
 """A change in the faults is told sooner, with the next tick."""
 DRAIN_S = 0.15
 """After a file's last frame, the time for it to get through the actors and out to the clients."""
+UNTOLD = 128
+"""Readings of all devices together: four ticks' worth."""
 GRACE_S = 0.15
 """At shutdown, how long each thread gets to finish. One that a device has hung is left behind."""
 
@@ -53,6 +59,8 @@ class LiveRunner:
     ) -> None:
         interlock = Interlock(config.head, self.post)
         self.listeners: list[Listener] = [interlock.hear]
+        self.publish_gaze: Callable[[Gaze], None] = lambda gaze: None
+        """Is called on the servo thread, at each tick. The listeners hear of it up to a frame later."""
         self.tasks: dict[str, Callable[[], Awaitable[object]]] = {}
         """Run beside the actors, each under the name that `health` calls it by."""
         self._servo = Servo(config.head, head)
@@ -65,7 +73,7 @@ class LiveRunner:
         self._actors = [Supervised(stage, config, self._standing, self._failed) for stage in wiring]
         self._rings = {stage.name: Ring(stage.hears) for stage in wiring if stage.threaded}
         self._inboxes = {stage.name: Inbox(stage.hears) for stage in wiring if stage.name not in self._rings}
-        self._untold: deque[Frame | Audio] = deque(maxlen=RING_SIZE)
+        self._untold: deque[object] = deque(maxlen=UNTOLD)
         """Readings that the listeners will hear of when something else next wakes the trio thread."""
         self._unposted: deque[object] = deque()
         self._called = False
@@ -100,8 +108,7 @@ class LiveRunner:
         async with trio.open_nursery() as nursery:
             for actor in self._actors:
                 nursery.start_soon(self._serve, actor, name=actor.stage.name)
-            turn = partial(self._in_thread, self._turn_servos) if self._servo.has_head else self._turn_no_head
-            nursery.start_soon(turn, name="servo")
+            nursery.start_soon(self._in_thread, self._turn_servos, name="servo")
             for name, task in {"the scheduler": self._schedule, **self.tasks}.items():
                 nursery.start_soon(self._keep_up, name, task, name=name)
             if self._microphone is not None:
@@ -151,9 +158,9 @@ class LiveRunner:
             self._tell(self._untold.popleft())
         self._tell(message)
 
-    def post_from_thread(self, *messages: object) -> None:
-        self._unposted.extend(messages)
-        if not self._called:
+    def post_from_thread(self, message: object) -> None:
+        self._unposted.append(message)
+        if not (self._called or getattr(message, "can_wait", False)):
             self._called = True
             with suppress(trio.RunFinishedError):
                 self._token.run_sync_soon(self._collect)
@@ -214,6 +221,7 @@ class LiveRunner:
     async def _schedule(self) -> None:
         told, due_t = None, 0.0
         while True:
+            self._collect()
             self.post(Tick(self.clock()))
             if effort := self._governor.review(self.clock()):
                 self.post(effort)
@@ -237,9 +245,7 @@ class LiveRunner:
                 for reading in sensor(self.clock):
                     if self._ending.is_set():
                         break
-                    self._untold.append(reading)
-                    for ring in self._routes[type(reading)]:
-                        ring.put(reading)
+                    self._hand_over(reading)
                 return
             except AttentiondError:
                 raise
@@ -251,34 +257,25 @@ class LiveRunner:
         t = 0.0
         while not self._ending.is_set():
             self._busy_since["servo"] = t
-            self.post_from_thread(*self._turn(t))
+            try:
+                for said in self._servo.turn(t):
+                    self._hand_over(said)
+                    if isinstance(said, Gaze):
+                        self.publish_gaze(said)
+            except Exception as error:
+                self._failed("the servo loop", error)
             due_t = next_tick(t, PERIOD_S)
             self._halting.wait(max(due_t - self.clock(), 0.0))
-            t = self._woken(due_t)
+            t = self.clock()
+            self.metrics.ticked(max(t - due_t, 0.0))
+            if t - due_t > PERIOD_S:
+                self._governor.stalled_s += t - due_t
 
-    async def _turn_no_head(self) -> None:
-        """With no port to wait on, the loop needs no thread, and waking one costs more than a tick does."""
-        t = 0.0
-        while True:
-            for said in self._turn(t):
-                self.post(said)
-            due_t = next_tick(t, PERIOD_S)
-            await trio.sleep(max(due_t - self.clock(), 0.0))
-            t = self._woken(due_t)
-
-    def _turn(self, t: float) -> list[object]:
-        try:
-            return self._servo.turn(t)
-        except Exception as error:
-            self._failed("the servo loop", error)
-            return []
-
-    def _woken(self, due_t: float) -> float:
-        t = self.clock()
-        self.metrics.tick_lateness.observe(max(t - due_t, 0.0))
-        if t - due_t > PERIOD_S:
-            self._governor.stalled_s += t - due_t
-        return t
+    def _hand_over(self, reading: object) -> None:
+        """From a device's thread, straight to the rings and the feedback edges. Neither wakes the trio thread."""
+        self._untold.append(reading)
+        for inbox in self._routes.get(type(reading), ()):
+            inbox.put(reading)
 
     async def _in_thread(self, work: Callable[[], None]) -> None:
         idle = threading.Lock()

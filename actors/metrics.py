@@ -1,5 +1,6 @@
 """Deadlines, latencies and drops, in Prometheus's text format."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector, generate_latest
@@ -28,7 +29,7 @@ class Metrics(Collector):
         def histogram(name: str, about: str, buckets_s: tuple[float, ...], *labels: str) -> Histogram:
             return Histogram(name, about, labels, "attentiond", unit="seconds", registry=registry, buckets=buckets_s)
 
-        self.tick_lateness = histogram("motor_tick_lateness", "How long after its time a servo tick began", LATENESS_S)
+        self._lateness = histogram("motor_tick_lateness", "How long after its time a servo tick began", LATENESS_S)
         self.commands: Mapping[str, int] = {}
         """The bus's count of each outcome."""
         self._mishaps = Counter("mishaps", "Passing faults", ["part"], "attentiond", registry=registry)
@@ -36,19 +37,28 @@ class Metrics(Collector):
         latency = histogram("latency", "From a capture to what was made of it", LATENCY_S, "result")
         self._latencies = {kind: latency.labels(kind.__name__.lower()) for kind in (Motion, Percept, Sounds)}
         self._decided_t: float | None = None
+        self._unobserved: deque[tuple[Histogram, float]] = deque(maxlen=1000)
+        """They are counted together, at each decision, which costs far less than one at a time."""
 
     def document(self) -> tuple[bytes, str]:
         """The body of /metrics, and its type. Any thread may ask: what comes from `health` is up to 1 s old."""
         return generate_latest(self._registry), CONTENT_TYPE
 
+    def ticked(self, late_s: float) -> None:
+        """Any thread may say so."""
+        self._unobserved.append((self._lateness, late_s))
+
     def hear(self, message: object, now: float) -> None:
         match message:
             case Motion() | Percept() | Sounds():
-                self._latencies[type(message)].observe(now - message.t)
+                self._unobserved.append((self._latencies[type(message)], now - message.t))
             case Fixation():
                 if self._decided_t is not None:
                     self._gaps.observe(now - self._decided_t)
                 self._decided_t = now
+                while self._unobserved:
+                    histogram, seconds = self._unobserved.popleft()
+                    histogram.observe(seconds)
             case Health():
                 self._health = message
             case Mishap():

@@ -50,6 +50,9 @@ UNSURE_S = 0.08
 RINGS_S = 0.3
 RAISED_FOR_S = 1.3
 STILL_SALIENCY_PERIOD_S = 0.5
+LONG_STILL_S, LONG_STILL_PERIOD_S = 3.0, 1.0
+DESERTED_S = 0.19
+"""With nobody there and nothing moving, memory takes stock only this often."""
 SETTLES_S = 0.7
 """How long after the last change the scene counts as moving: long enough to forget a thing that has gone."""
 
@@ -110,15 +113,19 @@ class Perception:
             yield from filter(None, [self._lag.watch(t, retina.small, self._mounted(frame), self._head)])
         view, turning_deg_s = self._view(frame), self._turning_deg_s(t)
         moving = self._heeded(self._motion.detect(t, retina.small, view, turning_deg_s), view)
+        still = moving is not None and not turning_deg_s and not cv2.hasNonZero(moving)
         # Reorienting must not wait for the networks.
-        yield Motion(t, view, moving)
+        yield Motion(t, view, moving, can_wait=still)
 
         followed = self._covert.follow(t, retina, view, moving, self._pointers)
         if not self._close_look.take(t, self._effort.faces_hz):
-            yield Percept(t, view, (), followed, None, glimpse=not followed)
+            yield Percept(t, view, (), followed, None, glimpse=not followed, can_wait=still)
             return
         people = tuple(self._people(frame, view, retina, moving, resting=not turning_deg_s))
-        yield Percept(t, view, people, followed, self._segment(t, retina, view, moving))
+        patches = self._segment(t, retina, view, moving)
+        memory = self._memory
+        deserted = still and not people and memory is not None and not memory.people and t - memory.t < DESERTED_S
+        yield Percept(t, view, people, followed, patches, glimpse=deserted and patches is None)
 
     def _people(
         self, frame: Frame, view: View, retina: Retina, moving: Array | None, resting: bool
@@ -187,7 +194,7 @@ class Perception:
         last_t, last_view = self._segmented or (-math.inf, view)
         if moving is None or cv2.hasNonZero(moving) or view.turn_from(last_view) > 0.5:
             self._changed_t = t
-        overdue = t - last_t >= STILL_SALIENCY_PERIOD_S
+        overdue = t - last_t >= (STILL_SALIENCY_PERIOD_S if t - self._changed_t < LONG_STILL_S else LONG_STILL_PERIOD_S)
         changing = t - self._changed_t < SETTLES_S and moving is not None
         if not ((changing and self._saliency.take(t, self._effort.saliency_hz)) or overdue):
             return None

@@ -35,10 +35,6 @@ class Servo:
         self._due_t = [0.0, 0.0]
         """When each axis is to arrive: with the other, unless the head has held it back."""
 
-    @property
-    def has_head(self) -> bool:
-        return self._head is not None
-
     def faults(self) -> tuple[str, ...]:
         """What is wrong with the head now, in words. Any thread may ask."""
         return self._head.faults() if self._head else ()

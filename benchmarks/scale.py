@@ -28,7 +28,7 @@ from drivers.soundtrack import read_samples
 SIZES = ((320, 240), (640, 480), (1280, 720), (1920, 1080), (3840, 2160))
 FACES = (1, 2, 6, 12, 20)
 MICROPHONES = (1, 2, 4, 8, 16)
-FRAMES = 90
+FRAMES = 60
 CROWD_SIZE = 1280, 720
 SWAY_PX = 6
 

@@ -44,7 +44,7 @@ class FileCamera:
     def __init__(self, path: Path, rotate_deg: int = 0) -> None:
         footage = read_footage(path, rotate_deg)
         self._footage = chain([next(footage)], footage)
-        self._closed = threading.Event()
+        self._closed = False
         self._broken: AttentiondError | None = None
         """Raised once the frames before it have been shown."""
 
@@ -52,7 +52,9 @@ class FileCamera:
         ahead: deque[Frame] = deque()
         while ahead or self._decode(ahead, clock):
             frame = ahead.popleft()
-            if self._closed.wait(max(frame.t - clock(), 0.0)):
+            while (early_s := frame.t - clock()) > 0 and not self._closed:
+                time.sleep(min(early_s, RETRY_S))
+            if self._closed:
                 return
             yield frame
         if self._broken:
@@ -73,7 +75,7 @@ class FileCamera:
         return ()
 
     def close(self) -> None:
-        self._closed.set()
+        self._closed = True
 
 
 class StreamCamera:

@@ -48,6 +48,7 @@ def run_daemon(config: Config, duration_s: float, seed: int, wait: bool = False,
         runner.metrics.commands = bus.outcomes
 
         runner.listeners.append(partial(bus.hear, runner.clock))
+        runner.publish_gaze = partial(bus.publish_gaze, runner.clock)
         runner.listeners.append(Narrator().hear)
         if config.learning.take_rewards and config.learning.gaze_following:
             keeper = stack.enter_context(closing(Keeper(config.learning.gaze_following)))

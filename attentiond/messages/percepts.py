@@ -30,6 +30,8 @@ class Motion:
     view: View
     moving: Array | None
     """A small map of the whole view, from 0 to 1. None when nothing can be told, as in mid-saccade."""
+    can_wait: bool = False
+    """Whether it is no news, so that a runner may pass it on with the next thing that is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,4 +80,5 @@ class Percept:
     proto_objects: tuple[ProtoObject, ...] | None
     """Most salient first. None for a frame that was not segmented."""
     glimpse: bool = False
-    """Whether the frame was only watched for motion, so that it says nothing of people or things."""
+    """Whether it has nothing to say of people or things, so that what is known of them stands."""
+    can_wait: bool = False
