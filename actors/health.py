@@ -52,7 +52,7 @@ class HealthMonitor:
                     self._frame_times.clear()
                     self._heard_t[Percept] = now  # it has had nothing to see
                 self._frames += 1
-                self._frame_times.append(now)
+                self._frame_times.append(message.t)
             case Audio():
                 if self._audio_serial not in (None, message.serial - 1):
                     self._audio_gaps += 1

@@ -115,7 +115,9 @@ class LiveRunner:
                 nursery.start_soon(self._sense, "the microphone", self._microphone.blocks)
             await self._sense("the camera", self._camera.frames)
             self.post(Ended(self.clock()))
-            await trio.sleep(DRAIN_S)
+            for _ in range(2):
+                await trio.sleep(DRAIN_S / 2)
+                self._collect()
             await self.park()
             nursery.cancel_scope.cancel()
 
@@ -264,12 +266,13 @@ class LiveRunner:
                         self.publish_gaze(said)
             except Exception as error:
                 self._failed("the servo loop", error)
-            due_t = next_tick(t, PERIOD_S)
-            self._halting.wait(max(due_t - self.clock(), 0.0))
+            due_t, done_t = next_tick(t, PERIOD_S), self.clock()
+            self._halting.wait(max(due_t - done_t, 0.0))
             t = self.clock()
             self.metrics.ticked(max(t - due_t, 0.0))
-            if t - due_t > PERIOD_S:
-                self._governor.stalled_s += t - due_t
+            # Waiting for a silent servo makes a tick late too, but says nothing of the processor.
+            if (overslept_s := t - max(due_t, done_t)) > PERIOD_S:
+                self._governor.stalled_s += overslept_s
 
     def _hand_over(self, reading: object) -> None:
         """From a device's thread, straight to the rings and the feedback edges. Neither wakes the trio thread."""

@@ -80,6 +80,7 @@ class Perception:
         self._segmented: tuple[float, View] | None = None
         self._close_look, self._saliency = Cadence(), Cadence()
         self._effort = FULL
+        self._moved: tuple[View, Array] | None = None
         self._posed: tuple[object, View] | None = None
         self._changed_t = 0.0
 
@@ -118,14 +119,30 @@ class Perception:
         yield Motion(t, view, moving, can_wait=still)
 
         followed = self._covert.follow(t, retina, view, moving, self._pointers)
+        moving = self._since_close_look(view, moving)
         if not self._close_look.take(t, self._effort.faces_hz):
             yield Percept(t, view, (), followed, None, glimpse=not followed, can_wait=still)
             return
+        self._moved = None
         people = tuple(self._people(frame, view, retina, moving, resting=not turning_deg_s))
         patches = self._segment(t, retina, view, moving)
         memory = self._memory
-        deserted = still and not people and memory is not None and not memory.people and t - memory.t < DESERTED_S
+        deserted = (
+            self._changed_t < t
+            and still
+            and not people
+            and memory is not None
+            and not memory.people
+            and t - memory.t < DESERTED_S
+        )
         yield Percept(t, view, people, followed, patches, glimpse=deserted and patches is None)
+
+    def _since_close_look(self, view: View, moving: Array | None) -> Array | None:
+        """All that has moved since. A stream that repeats its frames may move only between the close looks."""
+        if moving is not None and self._moved and self._moved[0] is view:
+            moving = frozen(cv2.max(moving, self._moved[1]))
+        self._moved = None if moving is None else (view, moving)
+        return moving
 
     def _people(
         self, frame: Frame, view: View, retina: Retina, moving: Array | None, resting: bool

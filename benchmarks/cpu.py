@@ -78,16 +78,18 @@ def _peers(script: Path, clips: list[Path]) -> dict[str, float]:
 def _live(video: Path) -> dict[str, float]:
     """The daemon on the clips joined end to end, with a client that reads every topic."""
     with Daemon("--camera", video) as daemon:
-        samples, resident, first_unix = [], 0, None
+        samples, resident, steps_shed, first_unix = [], 0, 0, None
         for unix, message in daemon.messages():
             if message["topic"] == "fixation":
                 first_unix = first_unix or unix
             elif message["topic"] == "health" and message["camera_fps"] and daemon.process.poll() is None:
                 samples.append((daemon.cpu_s(), message["frames"], message["frames_dropped"]))
+                steps_shed = max(steps_shed, len(message["shed"]))
                 resident = max(resident, daemon.process.memory_info().rss)
-    (first_s, first_frames, _), (last_s, last_frames, dropped) = samples[0], samples[-1]
+    (first_s, first_frames, dropped_at_first), (last_s, last_frames, dropped) = samples[0], samples[-1]
     return {
-        "live_ms": 1000 * (last_s - first_s) / (last_frames - first_frames),
+        "live_ms": 1000 * (last_s - first_s) / (last_frames - first_frames - (dropped - dropped_at_first)),
+        "live_steps_shed": steps_shed,
         "live_frames_dropped": dropped,
         "resident_mb": resident / 1e6,
         "first_decision_s": (first_unix or 0.0) - daemon.launched_unix,

@@ -93,6 +93,7 @@ def _run(video: Path, limit: Limit = lambda process: nullcontext()) -> Run:
             elif message["topic"] == "health" and SETTLES_S < message["t"] < SECONDS - 0.5:
                 used.append((unix, daemon.cpu_s()))
                 steps_shed = max(steps_shed, len(message["shed"]))
+    decided.append(unix)  # the last message of any topic, so that a hang at the end counts
     (first_unix, first_s), (last_unix, last_s) = used[0], used[-1]
     max_gap_ms = 1000 * max(later - earlier for earlier, later in pairwise(decided))
     return Run((last_s - first_s) / (last_unix - first_unix), max_gap_ms, fmean(in_view), len(ids), steps_shed)

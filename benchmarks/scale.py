@@ -1,5 +1,6 @@
 """Every interface on small and large inputs that nothing was tuned on."""
 
+import json
 import math
 import subprocess
 import sys
@@ -85,8 +86,12 @@ def _on_pictures(picture: Callable[[int], Image], folder: Path) -> dict[str, flo
     video = write_video(folder / "clip.mp4", map(picture, range(FRAMES)), first.shape[1::-1])
     attentiond.attention_map(first)
     found = attentiond.find_people(first)
+    out = Path(tempfile.mkdtemp(dir=folder))
+    analyze_ms = _cpu_ms(lambda: analyze_file(video, out, Config())) / FRAMES
+    events = map(json.loads, next(out.rglob("events.jsonl")).read_text().splitlines())
     return {
-        "analyze_ms": _cpu_ms(lambda: analyze_file(video, Path(tempfile.mkdtemp(dir=folder)), Config())) / FRAMES,
+        "analyze_ms": analyze_ms,
+        "tracked": len([event for event in events if event["topic"] == "people"][-1]["people"]),
         "decoding_ms": _cpu_ms(lambda: sum(1 for _ in read_footage(video))) / FRAMES,
         "find_people_ms": _cpu_ms(lambda: attentiond.find_people(first)),
         "attention_map_ms": _cpu_ms(lambda: attentiond.attention_map(first)),

@@ -1,4 +1,4 @@
-"""Where a raised hand is on every frame.
+"""Where a raised hand is whenever its owner's face is read.
 
 The body is read five times a second at most, which would make a fast wave look like a slow one. So the body says
 roughly where the hand is and whether it moves at all, and the motion around that place says the rest.
@@ -43,9 +43,12 @@ class HandFollower:
         """From the palm to the centre of the motion, which takes in the forearm."""
 
     def follow(
-        self, t: float, view: View, sighting: PersonSighting, moving: Array | None
+        self, t: float, view: View, sighting: PersonSighting, moving: Array | None, moved_from_t: float
     ) -> tuple[float, complex] | None:
-        """A time and the hand's place then. None with no hand raised, or if this frame does not tell."""
+        """A time and the hand's place then. None with no hand raised, or if this frame does not tell.
+
+        `moving` is the change since the frame at `moved_from_t`.
+        """
         (before_t, view_before), self._before = self._before or (t, view), (t, view)
         face, metres_per_px = sighting.face.box, sighting.face.metres_per_px
         if metres_per_px is None:
@@ -70,7 +73,7 @@ class HandFollower:
                 self._offset_m += OFFSET_SHARE * (found_m - middle_m - self._offset_m)
                 self._place_m = found_m - self._offset_m
                 # A difference of two frames shows the hand in both, and so where it was halfway between them.
-                return (t + before_t) / 2, self._place_m
+                return (t + moved_from_t) / 2, self._place_m
         if self._readings[-1][0] != t:
             return None
         self._place_m = self._readings[-1][1]

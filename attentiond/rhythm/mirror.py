@@ -62,11 +62,11 @@ class _Part:
 class Mirror:
     def __init__(self) -> None:
         self._motion: Motion | None = None
-        self._said_t = -math.inf
+        self._said_t = self._before_t = -math.inf
         self._meet(None)
 
     def notice(self, motion: Motion) -> None:
-        self._motion = motion
+        self._motion, self._before_t = motion, (self._motion or motion).t
 
     def watch(self, percept: Percept, partner: object) -> Iterator[Synchrony]:
         """Five times a second while the partner is a person, and once more when there is none."""
@@ -83,7 +83,7 @@ class Mirror:
             if face.head_yaw_deg is not None and face.head_pitch_deg is not None:
                 self._head.feel(t, (face.head_yaw_deg, face.head_pitch_deg))
             moving = self._motion.moving if self._motion and self._motion.t == t else None
-            if followed := self._follower.follow(t, percept.view, sighting, moving):
+            if followed := self._follower.follow(t, percept.view, sighting, moving, self._before_t):
                 then, place_m = followed
                 self._hand.feel(then, (place_m.real, place_m.imag))
         if t - self._said_t >= PERIOD_S:

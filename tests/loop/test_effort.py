@@ -9,6 +9,7 @@ from actors.governor import MAX_PATIENCE_S, Governor
 from actors.offline import OfflineRunner
 from attentiond.cadence import Cadence
 from attentiond.config import Config
+from attentiond.devices import Frame
 from attentiond.effort import EFFORTS, FULL
 from attentiond.messages.percepts import Motion, Percept
 from drivers.footage import read_footage
@@ -83,3 +84,16 @@ def test_at_thirty_frames_a_second_clients_hear_of_each_and_a_point_from_tucked_
     person.point_at(ball.center_m(0))
     assert room.run_until(lambda: room.faces(ball), 3)
     assert any(told["people"][0]["pointing_at"] for told in room.said("people", since=2))
+
+
+@pytest.mark.parametrize("phase", [0, 1])
+def test_a_stream_that_shows_each_picture_twice_is_still_a_moving_scene(phase):
+    heard = []
+    runner = OfflineRunner(Config(), None, [heard.append])
+    for frame in range(90):
+        image, left = np.full((120, 160, 3), 128, np.uint8), 10 + 3 * ((frame + phase) // 2)
+        image[50:66, left : left + 16] = (0, 0, 200)
+        runner.post(Frame(frame / 30, image), frame / 30)
+        runner.run_until(frame / 30 + 0.02)
+    segmented = [one.t for one in heard if isinstance(one, Percept) and one.proto_objects is not None and one.t > 0.5]
+    assert max(later - earlier for earlier, later in pairwise(segmented)) < 0.15

@@ -212,3 +212,12 @@ async def test_a_run_that_is_cut_short_ends_the_utterance_that_is_under_way():
         nursery.cancel_scope.cancel()
     assert [utterance.final for utterance in said()].count(True) == 1
     assert said()[-1].final
+
+
+async def test_waiting_for_a_silent_servo_sheds_no_work():
+    head = Head()
+    head.read = lambda t: time.sleep(0.1)
+    runner, _ = start(Camera(), head=head)
+    with trio.move_on_after(2.6):
+        await runner.run()
+    assert runner.health().shed == ()
