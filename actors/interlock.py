@@ -29,8 +29,8 @@ class Interlock:
             sign = f"the picture moves the wrong way for {' and '.join(found.reversed)}"
             keys = " and ".join(f"head.{axis}.reversed" for axis in found.reversed)
             cause = f"change {keys}" if self._reads_servos else "the client that moves it has the sign wrong"
-        advice = "Check it with 'attentiond calibrate'" if self._reads_servos else "Mend it"
+        advice = "Check it with 'attentiond calibrate' first" if self._reads_servos else "Mend it"
         return (
-            f"the head was stopped, since {sign}: {cause}, unless the picture is turned or mirrored. "
-            f"{advice}, and send resume"
+            f"the head was stopped, since {sign}: {cause}, unless the picture is turned or mirrored, "
+            f"or the base has turned with no base_pose. {advice}, and send resume"
         )

@@ -29,8 +29,9 @@ NEAR_TIE_DEG = 2.0
 class AxisCheck:
     """A rig is not rebuilt while it runs. So what the pictures have once ruled out stays so, whatever passes by."""
 
-    def __init__(self, lags: int) -> None:
-        self._misfits = np.zeros((len(EFFECTS), lags))
+    def __init__(self, lags: int, long_lags: int) -> None:
+        """The long lags, which come last, can only speak for the head as it is told."""
+        self._lags, self._misfits = lags, np.zeros((len(EFFECTS), lags + long_lags))
         self._possible = np.ones(len(VERDICTS), bool)
 
     def compare(self, expected_deg: Array, seen_deg: Array, mounted: View) -> Miswired | None:
@@ -41,9 +42,9 @@ class AxisCheck:
         to_joints = np.array(((np.cos(roll), np.sin(roll)), (-np.sin(roll), np.cos(roll))))
         slides_deg = expected_deg @ to_joints @ EFFECTS
         self._misfits = KEPT * self._misfits + np.linalg.norm(slides_deg - seen_deg @ to_joints, axis=2)
-        as_told, others = np.split(self._misfits.min(axis=1), [1])
+        as_told, others = np.split(self._misfits[:, : self._lags].min(axis=1), [1])
         self._possible &= ~_beats(as_told, others)
-        suspects = self._possible & _beats(others, as_told) & (others < others.min() + NEAR_TIE_DEG)
+        suspects = self._possible & _beats(others, self._misfits[0].min()) & (others < others.min() + NEAR_TIE_DEG)
         if not suspects.any():
             return None
         self._misfits[:] = 0

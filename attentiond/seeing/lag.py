@@ -16,11 +16,15 @@ from attentiond.seeing.motion import shift_between
 from attentiond.view import View
 
 LAGS_S = frozen(np.arange(-0.08, 0.3, 0.005))
+LONG_LAGS_S = frozen(np.arange(0.3, 1.7, 0.02))
+"""Too long to make up for. But a turn that shows so late, during the turn back, is not a reversed axis."""
 MIN_STEP_DEG = 0.2
 """Between two frames. While no lag would have the head turn this far, nothing is learned, and nothing is spent."""
 MAX_GAP_S = 0.25
 HARMLESS_S = 0.0125
 """Beside poses that are read from the servos, a smaller lag is the noise of this method, and is left alone."""
+HARMLESS_AT_FIRST_S = 0.025
+"""While the head speeds up, a field of view that is a tenth off passes for a lag as long as this."""
 MIN_RESPONSE = 0.2
 """Of the phase correlation. Less is a bare wall, or a blur."""
 OUTLIER_DEG = 2.0
@@ -45,7 +49,7 @@ class LagFinder:
         self.lag_s = 0.0
         self._reads_servos = reads_servos
         self._misfits = np.zeros(len(LAGS_S))
-        self._axes = AxisCheck(len(LAGS_S))
+        self._axes = AxisCheck(len(LAGS_S), len(LONG_LAGS_S))
         self._seen_deg, self._compared_t = 0.0, -math.inf
         self._before: tuple[float, Image] | None = None
 
@@ -68,7 +72,8 @@ class LagFinder:
             return None
         if head.top_speed_deg_s(before[0] - LAGS_S[-1], math.inf) * (t - before[0]) < MIN_STEP_DEG:
             return None
-        expected_deg = _steps_deg(before[0], t, mounted, head)
+        steps_deg = _steps_deg(before[0], t, mounted, head)
+        expected_deg = steps_deg[: len(LAGS_S)]
         if np.abs(expected_deg).max() < MIN_STEP_DEG:
             return None
         self._compared_t = t
@@ -82,16 +87,18 @@ class LagFinder:
             self._misfits = KEPT * self._misfits + np.minimum(misfits, OUTLIER_DEG)
             self._seen_deg += slide_deg
             lag_s = float(LAGS_S[np.argmin(self._misfits + PRIOR_DEG_PER_S * np.abs(LAGS_S))])
-            self.lag_s = 0.0 if self._reads_servos and abs(lag_s) < HARMLESS_S else lag_s
+            harmless_s = HARMLESS_S if self._learned else HARMLESS_AT_FIRST_S
+            self.lag_s = 0.0 if self._reads_servos and abs(lag_s) < harmless_s else lag_s
         slid = response > MIN_RESPONSE and slide_deg >= MIN_STEP_DEG
-        return self._axes.compare(expected_deg, seen_deg, mounted) if slid else None
+        return self._axes.compare(steps_deg, seen_deg, mounted) if slid else None
 
 
 def _steps_deg(then: float, now: float, mounted: View, head: HeadHistory) -> Array:
-    """For each lag, how far the picture would have slid to the right and down."""
+    """For each lag, and then each long one, how far the picture would have slid to the right and down."""
     poses = (*head.poses, head.at(head.poses[-1].t + POSE_EXTRAPOLATION_S))
     times, pans, tilts = np.array([(pose.t, pose.pan_deg, pose.tilt_deg) for pose in poses]).T
-    pan, tilt = (np.interp(now - LAGS_S, times, each) - np.interp(then - LAGS_S, times, each) for each in (pans, tilts))
+    lags_s = np.concatenate((LAGS_S, LONG_LAGS_S))
+    pan, tilt = (np.interp(now - lags_s, times, each) - np.interp(then - lags_s, times, each) for each in (pans, tilts))
     raised = math.radians(tilts[-1])
     _, about_left, about_up = (
         np.column_stack((pan * math.sin(raised), -tilt, pan * math.cos(raised))) @ mounted.rotation

@@ -22,12 +22,12 @@ def swinging(t):
     return np.array((20 * math.sin(3 * t), 12 * math.sin(4.3 * t + 1)))
 
 
-def findings(shown, poses=swinging, seconds=3.0, mounted=VIEW):
+def findings(shown, poses=swinging, seconds=3.0, mounted=VIEW, history_s=0.6):
     """`shown` gives how far right and down the picture of a time has slid, in degrees."""
     finder, found = LagFinder(reads_servos=True), []
     for t in np.arange(0, seconds, 1 / 30):
         slide = np.column_stack((np.eye(2), np.radians(shown(t)) * VIEW.focal_px - 130))
-        head = HeadHistory(tuple(HeadPose(then, *poses(then)) for then in t + np.arange(-0.6, 0.06, 0.02)))
+        head = HeadHistory(tuple(HeadPose(then, *poses(then)) for then in t + np.arange(-history_s, 0.06, 0.02)))
         if miswired := finder.watch(t, cv2.warpAffine(WALL, slide, (160, 120)), mounted, head):
             found.append(miswired)
     return found
@@ -50,6 +50,20 @@ def test_each_miswiring_is_named_within_the_first_turn(effect, miswired, lag_s):
 @pytest.mark.parametrize(("lag_s", "gain"), [(-0.07, 1.0), (0.0, 0.5), (0.29, 1.0), (0.15, 1.4), (0.0, 0.0)])
 def test_a_late_camera_a_wrong_field_of_view_and_a_bare_wall_are_no_miswiring(lag_s, gain):
     assert not findings(lambda t: gain * swinging(t - lag_s))
+
+
+def there_and_back(t):
+    out, back = np.clip(((t - 0.3) / 0.45, (t - 1.15) / 0.45), 0, 1)
+    return np.array((10 * (math.cos(math.pi * back) - math.cos(math.pi * out)), 0.0))
+
+
+@pytest.mark.parametrize("lag_s", [0.8, 1.0, 1.2])
+def test_a_turn_that_a_very_late_camera_shows_during_the_turn_back_is_no_miswiring(lag_s):
+    assert not findings(lambda t: there_and_back(t - lag_s), there_and_back, history_s=2.0)
+
+
+def test_but_a_reversed_turn_still_is():
+    assert findings(lambda t: -there_and_back(t), there_and_back, 1.0, history_s=2.0)[0] == Miswired(("pan",))
 
 
 def test_a_camera_on_its_side_is_none_if_the_config_says_so():
