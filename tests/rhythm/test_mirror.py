@@ -60,9 +60,10 @@ def test_the_robots_own_nodding_is_not_the_partners_even_with_the_latency_set_wr
     room = Room(*ATTENTIVE)
     partner = partner_in(room)
     partner.hold_up()
-    face_deg = Direction.of(partner.center_m(0.0)).elevation_deg
+    pan_deg, tilt_deg = Direction.of(partner.center_m(0.0))
     steer, read = room.write, room.read
-    room.write = lambda goal: steer(replace(goal, tilt_deg=face_deg + 3 * np.sin(9 * goal.t)))
+    # The room has no lag finder, so with these late poses a pan that was left free would hunt and lose the face.
+    room.write = lambda goal: steer(replace(goal, pan_deg=pan_deg, tilt_deg=tilt_deg + 3 * np.sin(9 * goal.t)))
     room.read = lambda t: replace(read(max(t - 0.06, 0.0)), t=t)
     room.run(5)
     assert tilt_range_deg(room, 1) > 3
