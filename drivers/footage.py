@@ -39,9 +39,14 @@ def check_file(path: Path) -> None:
         raise UnreadableFootage(f"cannot read {path}: the file is empty")
 
 
+def open_media(path: Path) -> av.container.InputContainer:
+    # An absolute path, because FFmpeg takes what comes before a colon for a protocol.
+    return av.open(str(path.absolute()), metadata_errors="replace")
+
+
 def length_s(path: Path) -> float:
     """What the header promises, or 0."""
-    with suppress(av.FFmpegError, OSError), av.open(str(path.absolute()), metadata_errors="replace") as container:
+    with suppress(av.FFmpegError, OSError), open_media(path) as container:
         return (container.duration or 0) / av.time_base
     return 0.0
 
@@ -51,8 +56,7 @@ def read_footage(path: Path, rotate_deg: int = 0) -> Iterator[Frame]:
     check_file(path)
     t = None
     try:
-        # An absolute path, because FFmpeg takes what comes before a colon for a protocol.
-        with av.open(str(path.absolute()), metadata_errors="replace") as container:
+        with open_media(path) as container:
             for frame in _frames(container):
                 t = frame.t
                 yield Frame(t, upright(frame.image, rotate_deg))

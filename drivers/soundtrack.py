@@ -12,7 +12,7 @@ from attentiond.arrays import Array, frozen
 from attentiond.devices import AUDIO_BLOCK, AUDIO_RATE_HZ, Audio
 from attentiond.errors import AttentiondError
 from attentiond.microphones import MicrophoneConfig
-from drivers.footage import UnreadableFootage, check_file
+from drivers.footage import UnreadableFootage, check_file, open_media
 
 HOLE_S = 0.05
 """A track whose time stamps jump by this much has lost some sound."""
@@ -38,7 +38,7 @@ def kinds_in(path: Path) -> set[str]:
     """Whether a file holds "audio" and "video". One that cannot be read holds neither."""
     with suppress(av.FFmpegError, OSError, UnreadableFootage):
         check_file(path)
-        with av.open(str(path.absolute()), metadata_errors="replace") as container:
+        with open_media(path) as container:
             cover_art = av.stream.Disposition.attached_pic
             return {stream.type for stream in container.streams if not stream.disposition & cover_art}
     return set()
@@ -48,7 +48,7 @@ def read_sound(path: Path, config: MicrophoneConfig) -> Iterator[Audio]:
     """A file that breaks half-way raises there."""
     check_file(path)
     try:
-        with av.open(str(path.absolute()), metadata_errors="replace") as container:
+        with open_media(path) as container:
             if not container.streams.audio:
                 raise AttentiondError("it holds no sound")
             yield from _blocks(_pieces(container, config))

@@ -3,7 +3,7 @@
 import math
 
 from attentiond.base import BaseHistory
-from attentiond.devices import Audio, HeadPose
+from attentiond.devices import Audio
 from attentiond.messages.movements import HeadHistory
 
 HUMS_S = 0.1
@@ -17,7 +17,7 @@ CREEPS_S = 0.7
 
 class Motors:
     def __init__(self) -> None:
-        self.head = HeadHistory((HeadPose(0.0, 0.0, 0.0),))
+        self.head = HeadHistory()
         self.base = BaseHistory()
         self.commanded_deg_s = 0.0
         """Motors are heard as soon as they are driven, which is before the head has measurably moved."""
