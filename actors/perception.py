@@ -23,6 +23,7 @@ from attentiond.devices import Frame
 from attentiond.effort import FULL, Effort
 from attentiond.faces.tracker import FaceTracker
 from attentiond.geometry import Box, facing, rotation
+from attentiond.memory.figure import is_gesturing_alone
 from attentiond.messages.control import Restarted
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.memories import Person, Thing, WorkingMemory
@@ -115,27 +116,22 @@ class Perception:
         view, turning_deg_s = self._view(frame), self._turning_deg_s(t)
         moving = self._heeded(self._motion.detect(t, retina.small, view, turning_deg_s), view)
         still = moving is not None and not turning_deg_s and not cv2.hasNonZero(moving)
-        # Reorienting must not wait for the networks.
-        yield Motion(t, view, moving, can_wait=still)
+        close = self._close_look.take(t, self._effort.faces_hz)
+        # Reorienting must not wait for the networks, unless all that it could find is more of a gesture.
+        people = self._memory.people if self._memory else ()
+        yield Motion(t, view, moving, can_wait=still or not close or is_gesturing_alone(moving, view, people))
 
         followed = self._covert.follow(t, retina, view, moving, self._pointers)
         moving = self._since_close_look(view, moving)
-        if not self._close_look.take(t, self._effort.faces_hz):
+        if not close:
             yield Percept(t, view, (), followed, None, glimpse=not followed, can_wait=still)
             return
         self._moved = None
-        people = tuple(self._people(frame, view, retina, moving, resting=not turning_deg_s))
+        sighted = tuple(self._people(frame, view, retina, moving, resting=not turning_deg_s))
         patches = self._segment(t, retina, view, moving)
-        memory = self._memory
-        deserted = (
-            self._changed_t < t
-            and still
-            and not people
-            and memory is not None
-            and not memory.people
-            and t - memory.t < DESERTED_S
-        )
-        yield Percept(t, view, people, followed, patches, glimpse=deserted and patches is None)
+        fresh = self._memory is not None and t - self._memory.t < DESERTED_S
+        deserted = fresh and still and self._changed_t < t and not (people or sighted)
+        yield Percept(t, view, sighted, followed, patches, glimpse=deserted and patches is None)
 
     def _since_close_look(self, view: View, moving: Array | None) -> Array | None:
         """All that has moved since. A stream that repeats its frames may move only between the close looks."""

@@ -31,7 +31,7 @@ class Motion:
     moving: Array | None
     """A small map of the whole view, from 0 to 1. None when nothing can be told, as in mid-saccade."""
     can_wait: bool = False
-    """Whether it is no news, so that a runner may pass it on with the next thing that is."""
+    """Whether a runner may pass it on with the next message that cannot wait."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,5 @@
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +12,11 @@ from attentiond.cadence import Cadence
 from attentiond.config import Config
 from attentiond.devices import Frame
 from attentiond.effort import EFFORTS, FULL
+from attentiond.geometry import Direction
+from attentiond.memory.figure import is_gesturing_alone
+from attentiond.messages.memories import Attention
 from attentiond.messages.percepts import Motion, Percept
+from attentiond.view import View
 from drivers.footage import read_footage
 from tests.room import Room
 
@@ -97,3 +102,15 @@ def test_a_stream_that_shows_each_picture_twice_is_still_a_moving_scene(phase):
         runner.run_until(frame / 30 + 0.02)
     segmented = [one.t for one in heard if isinstance(one, Percept) and one.proto_objects is not None and one.t > 0.5]
     assert max(later - earlier for earlier, later in pairwise(segmented)) < 0.15
+
+
+@pytest.mark.parametrize(("azimuth_deg", "alone"), [(None, True), (-28, False)])
+def test_only_motion_within_a_gesturing_person_s_reach_may_wait_for_the_networks(azimuth_deg, alone):
+    view, moving = View.ahead(640, 480), np.zeros((144, 192), np.float32)
+    signer = SimpleNamespace(seen_at=Direction(0, 10), rough_distance_m=2.5, attention=Attention(gesturing=True))
+    moving[70:80, 80:110] = 1
+    if azimuth_deg:
+        moving[75, round(0.3 * view.pixel_of(Direction(azimuth_deg, 0))[0])] = 1
+    assert is_gesturing_alone(moving, view, [signer]) is alone
+    signer.attention = Attention()
+    assert not is_gesturing_alone(moving, view, [signer])
