@@ -32,6 +32,8 @@ class Servo:
         self._shift: int | None = None
         """The one being followed. None while halted."""
         self._turned_t, self._arrival_t = -math.inf, 0.0
+        self._at_rest: tuple[Trajectory, Direction, float, float] | None = None
+        """With no head to read, a tick at rest says what the one before did until the trajectory changes."""
         self._due_t = [0.0, 0.0]
         """When each axis is to arrive: with the other, unless the head has held it back."""
 
@@ -41,6 +43,10 @@ class Servo:
 
     def turn(self, t: float) -> list[object]:
         """One tick: read, plan, write."""
+        if self._at_rest and self._at_rest[0] == self.trajectory and not self.base.poses:
+            _, sight, pan_deg, tilt_deg = self._at_rest
+            return [Gaze(t, sight, HeadPose(t, 0.0, 0.0), HeadPose(t, pan_deg, tilt_deg), (0.0, 0.0), True)]
+        trajectory = self.trajectory
         pose = self._head.read(t) if self._head else HeadPose(t, 0.0, 0.0)
         if pose is None or not math.isfinite(pose.t + pose.pan_deg + pose.tilt_deg):
             return []  # a head whose place is unknown must not be sent anywhere
@@ -57,7 +63,7 @@ class Servo:
                     self._shift = None
                 axis.observe(position_deg)
         self._turned_t = t
-        line_of_sight = self._plan(t, axes, pose)
+        line_of_sight = self._plan(t, trajectory, axes, pose)
         goal = HeadPose(t, pan.goal_deg, tilt.goal_deg)
         if self._head and (sent := self._head.write(goal)):
             for index, (axis, sent_deg) in enumerate(zip(axes, sent.angles_deg, strict=True)):
@@ -67,10 +73,15 @@ class Servo:
             goal = sent
         line_of_sight = self.base.at(t).to_room(line_of_sight)
         gaze = Gaze(t, line_of_sight, pose, goal, (pan.speed_deg_s, tilt.speed_deg_s), t >= self._arrival_t)
-        return [HeadHistory(tuple(self._poses)), gaze] if self._head else [gaze]
+        if self._head:
+            return [HeadHistory(tuple(self._poses)), gaze]
+        rests = (
+            gaze.arrived and not any(gaze.speeds_deg_s) and not (trajectory.course and trajectory.course.speed_deg_s)
+        )
+        self._at_rest = (trajectory, line_of_sight, *goal.angles_deg) if rests else None
+        return [gaze]
 
-    def _plan(self, t: float, axes: tuple[Axis, Axis], pose: HeadPose) -> Direction:
-        trajectory = self.trajectory
+    def _plan(self, t: float, trajectory: Trajectory, axes: tuple[Axis, Axis], pose: HeadPose) -> Direction:
         course = trajectory.for_head(self.base, t)
         if course is None or not _finite(course):
             if self._shift is not None:

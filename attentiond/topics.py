@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, cast
 
 from attentiond.base import BaseAxes
@@ -18,6 +19,7 @@ from attentiond.messages.rhythms import Synchrony
 from attentiond.messages.sounds import Sounds, SoundSource
 
 Fields = dict[str, Any]
+Pair = tuple[float, float]
 Makers = tuple[tuple[str, Callable[[Any], Fields]], ...]
 """The topics on which a kind of message is published, and what makes the map for each."""
 
@@ -64,18 +66,23 @@ def health_fields(health: Health) -> Fields:
 
 
 def _gaze(gaze: Gaze) -> Fields:
-    sight, head = gaze.line_of_sight, gaze.head
+    return dict(_angles(gaze.line_of_sight, gaze.head.angles_deg, gaze.goal.angles_deg, gaze.speeds_deg_s))
+
+
+@lru_cache(maxsize=1)
+def _angles(sight: Direction, head: Pair, goal: Pair, speeds: Pair) -> Fields:
+    """A head at rest says the same fifty times a second."""
     angles = {
         "azimuth_deg": sight.azimuth_deg,
         "elevation_deg": sight.elevation_deg,
-        "pan_deg": head.pan_deg,
-        "tilt_deg": head.tilt_deg,
-        "pan_goal_deg": gaze.goal.pan_deg,
-        "tilt_goal_deg": gaze.goal.tilt_deg,
-        "pan_speed_deg_s": gaze.speeds_deg_s[0],
-        "tilt_speed_deg_s": gaze.speeds_deg_s[1],
-        "remainder_azimuth_deg": wrap_deg(sight.azimuth_deg - head.pan_deg),
-        "remainder_elevation_deg": sight.elevation_deg - head.tilt_deg,
+        "pan_deg": head[0],
+        "tilt_deg": head[1],
+        "pan_goal_deg": goal[0],
+        "tilt_goal_deg": goal[1],
+        "pan_speed_deg_s": speeds[0],
+        "tilt_speed_deg_s": speeds[1],
+        "remainder_azimuth_deg": wrap_deg(sight.azimuth_deg - head[0]),
+        "remainder_elevation_deg": sight.elevation_deg - head[1],
     }
     return {name: _rounded(angle, 1e4) for name, angle in angles.items()}
 

@@ -101,7 +101,7 @@ def _on_pictures(picture: Callable[[int], Image], folder: Path) -> dict[str, flo
 
 def _hearing_cores(speech: np.ndarray, count: int) -> float:
     """Flat out, on a ring 10 cm wide."""
-    angles = np.arange(count) * math.tau / count
+    angles = (np.arange(count) / count + 0.25) * math.tau
     positions_m = [[0.05 * math.cos(angle), 0.05 * math.sin(angle), 0.0] for angle in angles]
     microphone = {"source": "an array", "channels": list(range(count)), "positions_m": positions_m}
     config = Config.model_validate({"microphone": microphone})

@@ -24,7 +24,7 @@ PATIENT_EVERY = 30
 RETRY_S, MAX_RETRY_S = 0.05, 0.4
 MIN_SIDE, MAX_SIDE = 16, 8192
 """A picture of any other size comes of a garbled header."""
-AHEAD_BYTES, BRIEF_S = 10**7, 0.005
+AHEAD_BYTES, BRIEF_S = 7_000_000, 0.005
 GRANTED_SHARE = 0.9
 """Of the size and the rate that were asked for."""
 

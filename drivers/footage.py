@@ -78,7 +78,7 @@ def _frames(container: av.container.InputContainer) -> Iterator[Frame]:
     period_s = 1 / float(stream.guessed_rate or 30)
     # Camcorders store a wide picture in a narrow frame, in which every face would seem turned.
     converter, widening = VideoReformatter(), clamp(float(stream.sample_aspect_ratio or 1), 1 / WIDEST, WIDEST)
-    origin, last, count = None, None, 0
+    origin, last, count, tick_s = None, None, 0, float(stream.time_base or 0)
     for picture in container.decode(stream):
         if origin is None:
             origin = picture.time or 0.0
@@ -88,7 +88,7 @@ def _frames(container: av.container.InputContainer) -> Iterator[Frame]:
         width = max(round(picture.width * widening), 1)
         image = np.ascontiguousarray(converter.reformat(picture, width, format="bgr24", threads=1).to_ndarray())
         last, count = Frame(t, upright(image, -90 * round(picture.rotation / 90))), count + 1
-        period_s = float(picture.duration * picture.time_base) if picture.duration and picture.time_base else period_s
+        period_s = picture.duration * tick_s or period_s
         yield last
     if last is None:
         raise _Broken("it holds no picture that can be decoded")

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -72,7 +73,8 @@ class Detector:
     def __init__(self, models: ModelStore) -> None:
         model = models.load(MODEL)
         grid = cut(model, GRID_TENSORS)
-        self._searches = {rows: Network(rescale(grid, np.array((rows / SEARCH_PX, 1))), BLACK) for rows in SEARCH_ROWS}
+        self._search = cache(lambda rows: Network(rescale(grid, np.array((rows / SEARCH_PX, 1))), BLACK))
+        """Each holds some megabytes, and a camera needs two."""
         self._close_up = Network(rescale(cut(model, GRID_TENSORS + HIDDEN_TENSORS), CLOSE_UP_PX / SEARCH_PX), BLACK)
 
     def search(self, picture: Pyramid, crop: Crop) -> list[Detection]:
@@ -80,7 +82,7 @@ class Detector:
         reach_px = max(crop.y, picture.height - crop.y) * SEARCH_PX / crop.side
         rows = next((rows for rows in SEARCH_ROWS if rows >= 2 * reach_px), SEARCH_PX)
         top = (SEARCH_PX - rows) // 2
-        shapes, logits = self._searches[rows].see(picture.sample(crop, SEARCH_PX, part=Box(0, top, SEARCH_PX, rows)))
+        shapes, logits = self._search(rows).see(picture.sample(crop, SEARCH_PX, part=Box(0, top, SEARCH_PX, rows)))
         return decode(shapes, logits, crop._replace(y=crop.y + top * crop.side / SEARCH_PX))
 
     def close_up(self, picture: Pyramid, box: Box, roll_deg: float = 0.0, mirrored: bool = False) -> CloseUp | None:
