@@ -71,11 +71,11 @@ class Landmarks:
 class Landmarker:
     def __init__(self, models: ModelStore) -> None:
         model = models.load(MODEL)
-        self._weights, self._bias = _heatmap_weights(model)
         used = np.array((USED_ROWS / INPUT_PX, 1))
         self._early = Network(rescale(cut(model, (EARLY, LEVELS[0])), used))
         self._late = Network(rescale(cut(model, (FEATURES, *LEVELS[1:]), (EARLY,)), used))
         self._head = Network(cut(model, (LANDMARKS, PRESENCE, METRIC_LANDMARKS), (FEATURES,)))
+        self._weights, self._bias = _heatmap_weights(model)
         early, finest = self._early.see(np.zeros((USED_ROWS, INPUT_PX, 3), np.uint8))
         self._black = early, finest @ self._weights
         # The head needs a whole square. It is told that the skipped rows are black, as if beyond the picture's edge.
