@@ -1,5 +1,6 @@
 """The `attentiond` command. Each subcommand does its own imports, so that the light ones start at once."""
 
+import gc
 import json
 import math
 import sys
@@ -68,6 +69,7 @@ def run(
 ) -> None:
     """Run the daemon, and log each gaze shift."""
     exit_on_signals(success=True)
+    gc.disable()  # until the runner is prepared: collecting while the libraries load is a sixth of the start
     from attentiond.cli.run import run_daemon
     from attentiond.config import load_config
 

@@ -88,6 +88,7 @@ def prepared(config: Config, camera: Camera, head: Head | None, microphone: Micr
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     # A full collection of the libraries' objects takes tens of milliseconds. Frozen, they are never visited.
     gc.freeze()
+    gc.enable()
     return runner
 
 
