@@ -1,7 +1,7 @@
 """The live runner: the actors as trio tasks, with threads for the sensors, vision, hearing and the servos.
 
 On a core that has gone idle, waking the trio thread costs ten times what it does flat out. So the devices' threads
-never wake it, and nor does a frame in which nothing has changed.
+never wake it, and nor does a frame that shows nothing unexpected.
 """
 
 import threading

@@ -23,7 +23,7 @@ from attentiond.devices import Frame
 from attentiond.effort import FULL, Effort
 from attentiond.faces.tracker import FaceTracker
 from attentiond.geometry import Box, facing, rotation
-from attentiond.memory.figure import is_gesturing_alone
+from attentiond.memory.activity import is_foreseen
 from attentiond.messages.control import Restarted
 from attentiond.messages.intentions import AttentionalSet
 from attentiond.messages.memories import Person, Thing, WorkingMemory
@@ -117,21 +117,26 @@ class Perception:
         moving = self._heeded(self._motion.detect(t, retina.small, view, turning_deg_s), view)
         still = moving is not None and not turning_deg_s and not cv2.hasNonZero(moving)
         close = self._close_look.take(t, self._effort.faces_hz)
-        # Reorienting must not wait for the networks, unless all that it could find is more of a gesture.
-        people = self._memory.people if self._memory else ()
-        yield Motion(t, view, moving, can_wait=still or not close or is_gesturing_alone(moving, view, people))
+        # What may be a surprise must wait neither for the networks nor for the next close look.
+        calm = still or moving is None or self._is_foreseen(moving, view)
+        yield Motion(t, view, moving, can_wait=calm or not close)
 
         followed = self._covert.follow(t, retina, view, moving, self._pointers)
         moving = self._since_close_look(view, moving)
         if not close:
-            yield Percept(t, view, (), followed, None, glimpse=not followed, can_wait=still)
+            yield Percept(
+                t, view, (), followed, None, glimpse=not followed, can_wait=calm and not (followed or turning_deg_s)
+            )
             return
         self._moved = None
         sighted = tuple(self._people(frame, view, retina, moving, resting=not turning_deg_s))
         patches = self._segment(t, retina, view, moving)
-        fresh = self._memory is not None and t - self._memory.t < DESERTED_S
-        deserted = fresh and still and self._changed_t < t and not (people or sighted)
+        empty = self._memory is not None and t - self._memory.t < DESERTED_S and not self._memory.people
+        deserted = empty and still and self._changed_t < t and not sighted
         yield Percept(t, view, sighted, followed, patches, glimpse=deserted and patches is None)
+
+    def _is_foreseen(self, moving: Array, view: View) -> bool:
+        return self._memory is not None and is_foreseen(moving, view, self._memory.map.expected_motion)
 
     def _since_close_look(self, view: View, moving: Array | None) -> Array | None:
         """All that has moved since. A stream that repeats its frames may move only between the close looks."""

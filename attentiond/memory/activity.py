@@ -25,6 +25,8 @@ HABITUATION_S = 20.0
 NATS_PER_PIXEL = 1.5
 NOISE_PIXELS = 2.0
 """Moving pixels in a cell that are evidence neither way."""
+FORESEEN = 0.25
+"""Motion that had this chance is worth two bits at most, which interrupts nothing at the usual valences."""
 GONE, FOR_EVER_S = 1e-6, 100.0
 """A fainter trace is dropped, as every trace is after this long: the processor is slow with tiny numbers."""
 RECENT, JUST_GLIMPSED, USUAL = range(3)
@@ -46,11 +48,20 @@ class ActivityFilter:
         dt, self._t = min(t - self._t, FOR_EVER_S), t
         motion = np.zeros(grid.SHAPE, np.float32)
         if moving is not None:
-            cell_px = math.radians(grid.CELL_DEG) * view.focal_px * moving.shape[1] / view.width
-            _infer(motion, self.expected, cells, moving, cell_px)
+            _infer(motion, self.expected, cells, moving, _reach_px(view, moving))
         before = self.motion, self.expected
         expected = _predict(self._traces, cells, motion, *before, bodies, float(dt), moving is not None)
         self.motion, self.expected = frozen(motion), frozen(expected)
+
+
+def is_foreseen(moving: Array, view: View, expected: Array) -> bool:
+    """Whether all the motion in a small picture is where a map expects some, and so can be no surprise."""
+    return _is_foreseen(expected, grid.cells_in(view), moving, _reach_px(view, moving))
+
+
+def _reach_px(view: View, moving: Array) -> float:
+    """From a cell's centre to just beyond its edge."""
+    return 0.7 * math.radians(grid.CELL_DEG) * view.focal_px * moving.shape[1] / view.width
 
 
 @kernel
@@ -88,19 +99,35 @@ def _predict(
 
 
 @kernel
-def _infer(motion: Array, expected: Array, cells: Array, moving: Array, cell_px: float) -> None:
-    """Bayes' rule in each cell in view, from the moving pixels in and just around it."""
-    height, width = moving.shape
-    reach = 0.7 * cell_px
-    for i in range(len(cells)):
-        row, column, x, y = int(cells[i, 0]), int(cells[i, 1]), cells[i, 2] * width, cells[i, 3] * height
-        pixels = np.float32(0)
-        for v in range(max(int(y - reach), 0), min(int(y + reach) + 1, height)):
-            for u in range(max(int(x - reach), 0), min(int(x + reach) + 1, width)):
-                pixels += moving[np.uintp(v), np.uintp(u)]
-        odds = (
-            expected[row, column]
-            / (1 - expected[row, column])
-            * math.exp(min(NATS_PER_PIXEL * (float(pixels) - NOISE_PIXELS), 12.0))
-        )
+def _infer(motion: Array, expected: Array, cells: Array, moving: Array, reach_px: float) -> None:
+    """Bayes' rule in each cell in view."""
+    for i, pixels in enumerate(_moving_pixels(cells, moving, reach_px)):
+        row, column = int(cells[i, 0]), int(cells[i, 1])
+        odds = expected[row, column] / (1 - expected[row, column])
+        odds *= math.exp(min(NATS_PER_PIXEL * (float(pixels) - NOISE_PIXELS), 12.0))
         motion[row, column] = odds / (1 + odds)
+
+
+@kernel
+def _is_foreseen(expected: Array, cells: Array, moving: Array, reach_px: float) -> bool:
+    for i, pixels in enumerate(_moving_pixels(cells, moving, reach_px)):
+        if pixels > NOISE_PIXELS and expected[int(cells[i, 0]), int(cells[i, 1])] < FORESEEN:
+            return False
+    return True
+
+
+@kernel
+def _moving_pixels(cells: Array, moving: Array, reach_px: float) -> Array:
+    """In and just around each cell. Sums down the columns come first, since those can be added many at a time."""
+    height, width = moving.shape
+    above, pixels = np.empty((height + 1, width), np.float32), np.zeros(len(cells), np.float32)
+    above[0] = 0
+    for v in range(height):
+        for u in range(width):
+            above[v + 1, u] = above[v, u] + moving[v, u]
+    for i in range(len(cells)):
+        x, y = cells[i, 2] * width, cells[i, 3] * height
+        top, bottom = above[max(int(y - reach_px), 0)], above[min(int(y + reach_px) + 1, height)]
+        for u in range(max(int(x - reach_px), 0), min(int(x + reach_px) + 1, width)):
+            pixels[i] += bottom[np.uintp(u)] - top[np.uintp(u)]
+    return pixels

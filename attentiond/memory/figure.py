@@ -3,16 +3,14 @@
 import math
 from collections.abc import Iterable
 
-import cv2
 import numpy as np
 
 from attentiond.arrays import Array, frozen
 from attentiond.color import Color
-from attentiond.geometry import Box, Direction, clamp, wrap_deg
+from attentiond.geometry import Direction, clamp, wrap_deg
 from attentiond.memory import grid
 from attentiond.messages.memories import Person
 from attentiond.messages.percepts import ProtoObject
-from attentiond.view import View
 
 # Adult measures, from the centre of the face.
 HEAD_RADIUS_M = 0.17
@@ -49,16 +47,6 @@ def gestures_at(person: Person, direction: Direction, arms_out: bool = True) -> 
     aside, below = offset_m(person, direction)
     aside_m, above_m = (ARM_REACH_M, HOLDING_M) if arms_out else (HALF_SHOULDERS_M, HEAD_RADIUS_M)
     return aside < aside_m and -above_m < below < TO_THE_FLOOR_M
-
-
-def is_gesturing_alone(moving: Array | None, view: View, people: Iterable[Person]) -> bool:
-    """Whether all that moves in a small picture is within the reach of one person who is already gesturing."""
-    gesturing = [person for person in people if person.attention.gesturing]
-    if moving is None or not gesturing:
-        return False
-    x, y, w, h = Box(*cv2.boundingRect((moving > 0).view(np.uint8))).scaled(view.width / moving.shape[1])
-    corners = view.direction_of(x, y), view.direction_of(x + w, y + h)
-    return any(gestures_at(person, corners[0]) and gestures_at(person, corners[1]) for person in gesturing)
 
 
 def cells(person: Person, aside_m: float, from_m: float, to_m: float) -> tuple[slice, slice | Array]:

@@ -1,5 +1,4 @@
 from itertools import pairwise
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,11 +11,8 @@ from attentiond.cadence import Cadence
 from attentiond.config import Config
 from attentiond.devices import Frame
 from attentiond.effort import EFFORTS, FULL
-from attentiond.geometry import Direction
-from attentiond.memory.figure import is_gesturing_alone
-from attentiond.messages.memories import Attention
+from attentiond.messages.intentions import Surprise
 from attentiond.messages.percepts import Motion, Percept
-from attentiond.view import View
 from drivers.footage import read_footage
 from tests.room import Room
 
@@ -104,13 +100,19 @@ def test_a_stream_that_shows_each_picture_twice_is_still_a_moving_scene(phase):
     assert max(later - earlier for earlier, later in pairwise(segmented)) < 0.15
 
 
-@pytest.mark.parametrize(("azimuth_deg", "alone"), [(None, True), (-28, False)])
-def test_only_motion_within_a_gesturing_person_s_reach_may_wait_for_the_networks(azimuth_deg, alone):
-    view, moving = View.ahead(640, 480), np.zeros((144, 192), np.float32)
-    signer = SimpleNamespace(seen_at=Direction(0, 10), rough_distance_m=2.5, attention=Attention(gesturing=True))
-    moving[70:80, 80:110] = 1
-    if azimuth_deg:
-        moving[75, round(0.3 * view.pixel_of(Direction(azimuth_deg, 0))[0])] = 1
-    assert is_gesturing_alone(moving, view, [signer]) is alone
-    signer.attention = Attention()
-    assert not is_gesturing_alone(moving, view, [signer])
+@pytest.mark.parametrize("darts_at", [60, 61])
+def test_motion_that_goes_on_waits_for_a_close_look_and_a_surprise_beside_it_waits_for_nothing(darts_at):
+    heard = []
+    runner = OfflineRunner(Config(), None, [heard.append])
+    for frame in range(darts_at + 1):
+        image, left = np.full((240, 320, 3), 128, np.uint8), 40 + 4 * (frame % 3)
+        image[60:180, left : left + 60] = 60
+        image[110:126, 250:266] = 230 if frame == darts_at else 128
+        runner.post(Frame(frame / 30, image), frame / 30)
+        runner.run_until(frame / 30 + 0.02)
+    seen = [one for one in heard if isinstance(one, Motion | Percept) and one.t > 1]
+    assert all(one.moving.any() for one in seen if isinstance(one, Motion))
+    assert sum(not one.can_wait for one in seen[:-2]) == pytest.approx(15, abs=1)
+    motion, percept = seen[-2:]
+    assert not motion.can_wait or (percept.glimpse and not percept.can_wait)
+    assert any(isinstance(one, Surprise) and one.t == motion.t for one in heard)
