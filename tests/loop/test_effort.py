@@ -106,7 +106,7 @@ def test_motion_that_goes_on_waits_for_a_close_look_and_a_surprise_beside_it_wai
     runner = OfflineRunner(Config(), None, [heard.append])
     for frame in range(darts_at + 1):
         image, left = np.full((240, 320, 3), 128, np.uint8), 40 + 4 * (frame % 3)
-        image[60:180, left : left + 60] = 60
+        image[:, :left] = 60
         image[110:126, 250:266] = 230 if frame == darts_at else 128
         runner.post(Frame(frame / 30, image), frame / 30)
         runner.run_until(frame / 30 + 0.02)
