@@ -21,6 +21,8 @@ THRESHOLD_BITS = 3.0
 GIST_GAIN = 0.3
 EVENT_RADIUS_DEG = 12.0
 STOOD_S = 1.0
+LOWERS_WITHIN_S = 3.0
+"""An arm that was seen pointing or showing this lately is expected to come down, with whatever it holds."""
 CARRIES_ON_DEG = 7.0
 REFRACTORY_S = 0.6
 HEARD_REFRACTORY_S = 1.2
@@ -42,6 +44,8 @@ class Reorienting:
         self._valences = config.valences
         self._people: tuple[Person, ...] = ()
         self._things: tuple[Thing, ...] = ()
+        self._raised: dict[int, tuple[float, int | None]] = {}
+        """For each person: when they last had an arm up, and the thing that was in it."""
         self._map: EgocentricMap | None = None
         self._quiet_until = 0.0
         self._heard = SoundSurprises()
@@ -58,8 +62,15 @@ class Reorienting:
                 yield from self._listen(message)
             case WorkingMemory():
                 self._people, self._things, self._view = message.people, message.things, message.view
+                self._note_arms(message.t)
             case AttentionalSet():
                 self._valences = message.valences
+
+    def _note_arms(self, t: float) -> None:
+        self._raised = {who: arm for who, arm in self._raised.items() if t - arm[0] < LOWERS_WITHIN_S}
+        for person in self._people:
+            if (shown := person.attention.showing) or person.attention.pointing:
+                self._raised[person.id] = t, shown.id if shown else None
 
     def _listen(self, sounds: Sounds) -> Iterator[Surprise]:
         for surprise in self._heard.of(sounds, self._view):
@@ -91,13 +102,14 @@ class Reorienting:
             bits = np.where(grid.around(peak, EVENT_RADIUS_DEG), 0, bits)
 
     def _modality(self, direction: Direction, before: EgocentricMap) -> Modality:
-        """Motion is a gesture if it is on somebody's body, or carries on from their moving arms.
+        """Motion is a gesture if it is on somebody's body, carries on from their arms, or lowers one that was up.
 
         A thing that falls in front of somebody whose arms are at rest is none.
         """
         t, carries_on = before.t, (before.expected_motion[grid.around(direction, CARRIES_ON_DEG)] > UNKNOWN).any()
-        near = [person for person in self._people if gestures_at(person, direction, arms_out=bool(carries_on))]
-        stood = (thing for thing in self._things if t - max(thing.first_t, thing.moved_t) > STOOD_S)
+        near = [one for one in self._people if gestures_at(one, direction, bool(carries_on) or one.id in self._raised)]
+        held = {thing for _, thing in self._raised.values()}
+        stood = (one for one in self._things if t - max(one.first_t, one.moved_t) > STOOD_S and one.id not in held)
         dislodged = any(
             thing.conspicuity > PLAIN_THING
             and thing.course.direction.angle_to(direction) < max(thing.size_deg) / 2 + grid.CELL_DEG

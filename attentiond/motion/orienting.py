@@ -7,7 +7,7 @@ import numpy as np
 from attentiond.memory import grid
 from attentiond.memory.engagement import WALKING_M_S
 from attentiond.memory.figure import gestures_at
-from attentiond.memory.pointers import FASTEST_DEG_S
+from attentiond.memory.pointers import FASTEST_DEG_S, SAME_COLOR
 from attentiond.messages.intentions import ORIENTING_S, Focus, Kind, Surprise
 from attentiond.messages.memories import Thing, WorkingMemory
 from attentiond.motion.selection import focus_on
@@ -22,7 +22,7 @@ class Orienting:
         self.focus = Focus(Kind.PLACE, surprise.direction, None, f"surprised by sudden {surprise.modality}")
         self.until = now + ORIENTING_S
         self._surprise, self._seen_t = surprise, surprise.t
-        self._thing: int | None = None
+        self._thing: Thing | None = None
         self._known: set[int] | None = None
 
     def follow(self, memory: WorkingMemory) -> None:
@@ -41,9 +41,9 @@ class Orienting:
                 return
         # The head's own turn blinds it for a few frames, in which a falling thing gets far.
         reach_deg = min(REACH_DEG + FASTEST_DEG_S * (t - self._seen_t), MAX_REACH_DEG)
-        thing = memory.find(self._thing) or self._mover(memory, reach_deg)
+        thing = self._mover(memory, reach_deg)
         if thing is not None and t - thing.course.t < FRESH_S:
-            self._thing, self._seen_t, direction = thing.id, t, thing.course.at(t)
+            self._thing, self._seen_t, direction = thing, t, thing.course.at(t)
         else:
             direction, cells = grid.centroid(np.where(memory.map.motion > 0.5, 1.0, 0.0), here, reach_deg)
             if cells:
@@ -53,6 +53,11 @@ class Orienting:
         self.focus = replace(self.focus, direction=direction)
 
     def _mover(self, memory: WorkingMemory, reach_deg: float) -> Thing | None:
-        moved = (thing for thing in memory.things if thing.moved_t >= self._surprise.t)
-        near = (thing for thing in moved if thing.course.direction.angle_to(self.focus.direction) < reach_deg)
-        return max(near, key=lambda thing: thing.saliency, default=None)
+        """A thing that was lost in flight is often not known again where it lands, but turns up as a new one."""
+        near = [thing for thing in memory.things if thing.course.direction.angle_to(self.focus.direction) < reach_deg]
+        if (before := self._thing) is None:
+            moved = (thing for thing in near if thing.moved_t >= self._surprise.t)
+            return max(moved, key=lambda thing: thing.saliency, default=None)
+        new = (one for one in near if one.first_t > before.course.t and one.color.difference(before.color) < SAME_COLOR)
+        same = (thing for thing in memory.things if thing.id == before.id)
+        return max((*same, *new), key=lambda thing: thing.course.t, default=None)

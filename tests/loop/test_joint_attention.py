@@ -7,6 +7,7 @@ from attentiond.cli.room import in_room
 from attentiond.cli.sim import offline_trial
 from attentiond.config import Config
 from attentiond.geometry import Direction
+from attentiond.messages.intentions import Surprise
 from drivers.sim.people.appearance import Appearance
 from drivers.sim.portrait import Portrait
 from tests.room import Room
@@ -100,6 +101,14 @@ def test_searches_along_a_finger_that_points_out_of_the_picture():
 def test_looks_at_what_is_shown_finds_its_like_and_looks_back():
     result = offline_trial("show-object", in_room(Config()), seed=0)
     assert (result["completed"], result["found_first"]) == (True, True)
+
+
+@pytest.mark.parametrize("seed", [8, 32])
+def test_the_hand_that_showed_a_thing_comes_down_without_breaking_off_the_search(seed):
+    heard = []
+    result = offline_trial("show-object", in_room(Config()), seed, [heard.append])
+    assert (result["completed"], result["search_shifts"]) == (True, 1)
+    assert not any(isinstance(message, Surprise) for message in heard)
 
 
 @pytest.mark.parametrize("follows", [True, False])

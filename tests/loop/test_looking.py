@@ -119,6 +119,11 @@ def test_turns_at_once_to_a_sudden_motion():
     assert room.faces(ball)
 
 
+@pytest.mark.parametrize("seed", [2, 6])
+def test_a_thing_that_is_lost_as_it_falls_is_found_where_it_lands(seed):
+    assert offline_trial("sudden-motion", in_room(load_config(None, ())), seed)["reoriented"]
+
+
 @pytest.mark.parametrize(
     "setting",
     ["valences.motion=0", 'regions=[{name = "television", azimuth_deg = [15, 35], ignore = ["motion"]}]'],
