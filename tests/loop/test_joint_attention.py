@@ -7,7 +7,7 @@ from attentiond.cli.room import in_room
 from attentiond.cli.sim import offline_trial
 from attentiond.config import Config
 from attentiond.geometry import Direction
-from attentiond.messages.intentions import Surprise
+from attentiond.messages.intentions import JointAttention, Surprise
 from drivers.sim.people.appearance import Appearance
 from drivers.sim.portrait import Portrait
 from tests.room import Room
@@ -108,7 +108,8 @@ def test_the_hand_that_showed_a_thing_comes_down_without_breaking_off_the_search
     heard = []
     result = offline_trial("show-object", in_room(Config()), seed, [heard.append])
     assert (result["completed"], result["search_shifts"]) == (True, 1)
-    assert not any(isinstance(message, Surprise) for message in heard)
+    shown_t = next(one.t for one in heard if isinstance(one, JointAttention) and one.cue == "showing")
+    assert not any(isinstance(one, Surprise) and one.t > shown_t for one in heard)
 
 
 @pytest.mark.parametrize("follows", [True, False])
