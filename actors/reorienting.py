@@ -1,5 +1,6 @@
 """Behavioural reorienting (Lanillos 2015, section IV-C): maps and valences in, surprises out."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -21,8 +22,8 @@ THRESHOLD_BITS = 3.0
 GIST_GAIN = 0.3
 EVENT_RADIUS_DEG = 12.0
 STOOD_S = 1.0
-LOWERS_WITHIN_S = 3.0
-"""An arm that was seen pointing or showing this lately is expected to come down, with whatever it holds."""
+LOWERS_WITHIN_S, FOREARM_M = 2.5, 0.45
+"""A thing that was shown this lately is expected to come down, and so is the arm beside it."""
 CARRIES_ON_DEG = 7.0
 REFRACTORY_S = 0.6
 HEARD_REFRACTORY_S = 1.2
@@ -44,8 +45,8 @@ class Reorienting:
         self._valences = config.valences
         self._people: tuple[Person, ...] = ()
         self._things: tuple[Thing, ...] = ()
-        self._raised: dict[int, tuple[float, int | None]] = {}
-        """For each person: when they last had an arm up, and the thing that was in it."""
+        self._shown: dict[int, tuple[float, Direction, float]] = {}
+        """For each person: when they last held something up, where, and the angle that their forearm spans."""
         self._map: EgocentricMap | None = None
         self._quiet_until = 0.0
         self._heard = SoundSurprises()
@@ -62,15 +63,15 @@ class Reorienting:
                 yield from self._listen(message)
             case WorkingMemory():
                 self._people, self._things, self._view = message.people, message.things, message.view
-                self._note_arms(message.t)
+                self._note_shown(message.t)
             case AttentionalSet():
                 self._valences = message.valences
 
-    def _note_arms(self, t: float) -> None:
-        self._raised = {who: arm for who, arm in self._raised.items() if t - arm[0] < LOWERS_WITHIN_S}
+    def _note_shown(self, t: float) -> None:
+        self._shown = {who: held for who, held in self._shown.items() if t - held[0] < LOWERS_WITHIN_S}
         for person in self._people:
-            if (shown := person.attention.showing) or person.attention.pointing:
-                self._raised[person.id] = t, shown.id if shown else None
+            if shown := person.attention.showing:
+                self._shown[person.id] = t, shown.direction, math.degrees(FOREARM_M / person.rough_distance_m)
 
     def _listen(self, sounds: Sounds) -> Iterator[Surprise]:
         for surprise in self._heard.of(sounds, self._view):
@@ -102,14 +103,15 @@ class Reorienting:
             bits = np.where(grid.around(peak, EVENT_RADIUS_DEG), 0, bits)
 
     def _modality(self, direction: Direction, before: EgocentricMap) -> Modality:
-        """Motion is a gesture if it is on somebody's body, carries on from their arms, or lowers one that was up.
+        """Motion is a gesture if it is on somebody's body, carries on from their arms, or lowers what they showed.
 
         A thing that falls in front of somebody whose arms are at rest is none.
         """
+        if any(direction.angle_to(there) < forearm_deg for _, there, forearm_deg in self._shown.values()):
+            return Modality.GESTURE
         t, carries_on = before.t, (before.expected_motion[grid.around(direction, CARRIES_ON_DEG)] > UNKNOWN).any()
-        near = [one for one in self._people if gestures_at(one, direction, bool(carries_on) or one.id in self._raised)]
-        held = {thing for _, thing in self._raised.values()}
-        stood = (one for one in self._things if t - max(one.first_t, one.moved_t) > STOOD_S and one.id not in held)
+        near = [person for person in self._people if gestures_at(person, direction, arms_out=bool(carries_on))]
+        stood = (thing for thing in self._things if t - max(thing.first_t, thing.moved_t) > STOOD_S)
         dislodged = any(
             thing.conspicuity > PLAIN_THING
             and thing.course.direction.angle_to(direction) < max(thing.size_deg) / 2 + grid.CELL_DEG

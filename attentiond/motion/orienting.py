@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from attentiond.geometry import wrap_deg
 from attentiond.memory import grid
 from attentiond.memory.engagement import WALKING_M_S
 from attentiond.memory.figure import gestures_at
-from attentiond.memory.pointers import FASTEST_DEG_S, SAME_COLOR
+from attentiond.memory.pointers import FASTEST_DEG_S, FLIGHT_S, SAME_COLOR
 from attentiond.messages.intentions import ORIENTING_S, Focus, Kind, Surprise
 from attentiond.messages.memories import Thing, WorkingMemory
 from attentiond.motion.selection import focus_on
@@ -58,6 +59,15 @@ class Orienting:
         if (before := self._thing) is None:
             moved = (thing for thing in near if thing.moved_t >= self._surprise.t)
             return max(moved, key=lambda thing: thing.saliency, default=None)
-        new = (one for one in near if one.first_t > before.course.t and one.color.difference(before.color) < SAME_COLOR)
         same = (thing for thing in memory.things if thing.id == before.id)
-        return max((*same, *new), key=lambda thing: thing.course.t, default=None)
+        landed = (thing for thing in near if _may_have_become(before, thing))
+        return max((*same, *landed), key=lambda thing: thing.course.t, default=None)
+
+
+def _may_have_become(lost: Thing, new: Thing) -> bool:
+    """Whether a new thing is of its colour, and lies below the way that it was going."""
+    was, there, (sideways_deg_s, _) = lost.course.direction, new.course.direction, lost.course.velocity_deg_s
+    carried_deg = sideways_deg_s * min(new.first_t - lost.course.t, FLIGHT_S)
+    aside_deg = wrap_deg(there.azimuth_deg - was.azimuth_deg - carried_deg / 2)
+    on_its_way = abs(aside_deg) < abs(carried_deg) / 2 + REACH_DEG and there.elevation_deg < was.elevation_deg
+    return new.first_t > lost.course.t and on_its_way and new.color.difference(lost.color) < SAME_COLOR
