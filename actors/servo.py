@@ -75,9 +75,7 @@ class Servo:
         gaze = Gaze(t, line_of_sight, pose, goal, (pan.speed_deg_s, tilt.speed_deg_s), t >= self._arrival_t)
         if self._head:
             return [HeadHistory(tuple(self._poses)), gaze]
-        rests = (
-            gaze.arrived and not any(gaze.speeds_deg_s) and not (trajectory.course and trajectory.course.speed_deg_s)
-        )
+        rests = gaze.arrived and pan.rests and tilt.rests and not (trajectory.course and trajectory.course.speed_deg_s)
         self._at_rest = (trajectory, line_of_sight, *goal.angles_deg) if rests else None
         return [gaze]
 

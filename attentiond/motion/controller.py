@@ -47,6 +47,11 @@ class Axis:
         self._acceleration = 0.0
         self._droop_deg = 0.0
 
+    @property
+    def rests(self) -> bool:
+        """An axis that has braked into its limit stands for a tick before its plan does."""
+        return not (self.speed_deg_s or self._acceleration)
+
     def saccade_s(self, target_deg: float, top_speed_deg_s: float = math.inf) -> float:
         """How long a turn to the target takes: a human pace, unless the limits make it slower."""
         limits = self.limits

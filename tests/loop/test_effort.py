@@ -7,11 +7,15 @@ from hypothesis import strategies as st
 
 from actors.governor import MAX_PATIENCE_S, Governor
 from actors.offline import OfflineRunner
+from actors.servo import Servo
 from attentiond.cadence import Cadence
 from attentiond.config import Config
+from attentiond.course import Course
 from attentiond.devices import Frame
 from attentiond.effort import EFFORTS, FULL
+from attentiond.geometry import Direction
 from attentiond.messages.intentions import Surprise
+from attentiond.messages.movements import Trajectory
 from attentiond.messages.percepts import Motion, Percept
 from drivers.footage import read_footage
 from tests.room import Room
@@ -116,3 +120,15 @@ def test_motion_that_goes_on_waits_for_a_close_look_and_a_surprise_beside_it_wai
     motion, percept = seen[-2:]
     assert not motion.can_wait or (percept.glimpse and not percept.can_wait)
     assert any(isinstance(one, Surprise) and one.t == motion.t for one in heard)
+
+
+def test_with_no_head_the_ticks_that_are_skipped_at_rest_change_no_goal():
+    """Targets change in mid-turn and lie beyond the limits, so that an axis often brakes into one."""
+    rng, sparing, busy = np.random.default_rng(1), Servo(Config().head, None), Servo(Config().head, None)
+    shift, course = 0, None
+    for t in np.arange(0, 400, 0.02).tolist():
+        if rng.random() < 0.02:
+            shift, course = shift + (rng.random() < 0.5), Course(t, Direction(*rng.uniform((-170, -60), (170, 60))))
+        sparing.trajectory = Trajectory(shift, course)
+        busy.trajectory = Trajectory(shift, course and Course(t, course.direction))  # never the same twice
+        assert sparing.turn(t)[0].goal.angles_deg == pytest.approx(busy.turn(t)[0].goal.angles_deg, abs=0.02)
