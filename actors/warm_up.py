@@ -8,7 +8,7 @@ from attentiond.config import Config
 from attentiond.course import CourseFilter
 from attentiond.devices import AUDIO_BLOCK, AUDIO_BLOCK_S, Audio, Frame
 from attentiond.faces import template
-from attentiond.geometry import Direction
+from attentiond.geometry import Direction, clamp
 from attentiond.hearing import pitch
 from attentiond.rhythm.oscillators import Entrainer
 
@@ -19,8 +19,9 @@ def warm_up(config: Config) -> None:
     if config.microphone.in_use:
         _clap(runner, len(config.microphone.positions_m) or 1)
     _meet_somebody()
+    rows = round(160 * clamp(config.camera.height / config.camera.width, 0.5, 1.0))  # the face detector goes by shape
     for step in range(6):
-        image = np.full((120, 160, 3), 128, np.uint8)
+        image = np.full((rows, 160, 3), 128, np.uint8)
         left = 60 + 3 * max(step - 3, 0)
         image[50:66, left : left + 16] = (0, 0, 200)
         runner.post(Frame(step / 8, image), step / 8)

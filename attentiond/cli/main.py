@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
-from attentiond.cli.process import exit_on_signals, prepare_process, sparing_stranded_threads
+from attentiond.cli.process import exit_on_signals, loading, prepare_process, sparing_stranded_threads
 from attentiond.cli.replay import replay
 from attentiond.errors import AttentiondError
 from attentiond.protocol import COMMAND_ADDRESS, PUBLISH_ADDRESS
@@ -69,7 +69,7 @@ def run(
 ) -> None:
     """Run the daemon, and log each gaze shift."""
     exit_on_signals(success=True)
-    gc.disable()  # until the runner is prepared: collecting while the libraries load is a sixth of the start
+    gc.disable()  # as in `loading`, but until the runner is prepared
     from attentiond.cli.run import run_daemon
     from attentiond.config import load_config
 
@@ -109,9 +109,10 @@ def analyze(
 
     Each of INPUTS is a file, or a folder of them.
     """
-    from attentiond.cli.analyze import analyze, report
-    from attentiond.cli.executor import Executor
-    from attentiond.config import load_config
+    with loading():
+        from attentiond.cli.analyze import analyze, report
+        from attentiond.cli.executor import Executor
+        from attentiond.config import load_config
 
     outcomes = analyze(inputs, out, load_config(config_file, settings), Executor(jobs, scheduler), **flags)
     sys.exit(report(outcomes, complain))
@@ -139,9 +140,10 @@ def sim(
     settings: tuple[str, ...],
 ) -> None:
     """Score the daemon in the simulated room. With no SCENARIO, list them."""
-    from attentiond.cli.executor import Executor
-    from attentiond.cli.sim import simulate, tabulate
-    from drivers.sim.scenarios import SCENARIOS
+    with loading():
+        from attentiond.cli.executor import Executor
+        from attentiond.cli.sim import simulate, tabulate
+        from drivers.sim.scenarios import SCENARIOS
 
     if scenario is None:
         click.echo("\n".join(name for name, each in SCENARIOS.items() if not each.endless))

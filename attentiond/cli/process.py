@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import gc
 import os
 import queue
 import signal
@@ -37,6 +38,17 @@ def prepare_process() -> None:
     """Call before numpy or OpenCV is imported, which is when they read these."""
     for name, value in ENVIRONMENT.items():
         os.environ.setdefault(name, value)
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """The libraries leave no garbage, and searching their objects for some is a sixth of a command's start."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def exit_on_signals(success: bool) -> None:
