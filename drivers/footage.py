@@ -1,5 +1,7 @@
 """Video and image files, as frames stamped with their media time."""
 
+import math
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +22,8 @@ MISSING_S = 0.5
 """A file whose pictures end this much earlier than its header says was cut off."""
 WIDEST = 3.0
 """No format has pixels further from square."""
+UNKNOWN_FRAMES = 2**30
+"""What an AVI that was written to a pipe gives for its length."""
 TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
@@ -74,20 +78,26 @@ def _frames(container: av.container.InputContainer) -> Iterator[Frame]:
     stream = container.streams.best("video")
     if not isinstance(stream, av.VideoStream) or container.format.name == "tty":  # FFmpeg can draw a text file
         raise _Broken("it holds no video or image")
+    if stream.disposition & av.stream.Disposition.dependent:
+        raise _Broken("it is a HEIC or AVIF picture in tiles: convert it to JPEG")
     stream.thread_count = 1
+    still, avi = container.format.name.endswith(("image2", "_pipe")), container.format.name == "avi"
     period_s = 1 / float(stream.guessed_rate or 30)
-    # Camcorders store a wide picture in a narrow frame, in which every face would seem turned.
-    converter, widening = VideoReformatter(), clamp(float(stream.sample_aspect_ratio or 1), 1 / WIDEST, WIDEST)
-    origin, last, count, tick_s = None, None, 0, float(stream.time_base or 0)
+    # Camcorders store a wide picture in a narrow frame, in which every face would seem turned. A still's is its dpi.
+    widening = 1.0 if still else clamp(float(stream.sample_aspect_ratio or 1), 1 / WIDEST, WIDEST)
+    converter, origin, last, count, tick_s = VideoReformatter(), None, None, 0, float(stream.time_base or 0)
     for picture in container.decode(stream):
+        ticks = picture.dts if avi else picture.pts  # AVI stores no times of showing, and FFmpeg's guesses are shuffled
         if origin is None:
-            origin = picture.time or 0.0
-        t = count * period_s if picture.time is None else picture.time - origin
+            origin, (mirrored, clockwise_deg) = (ticks or 0) * tick_s, _orientation(picture)
+        t = (last.t + period_s if last else 0.0) if ticks is None else ticks * tick_s - origin
         if last is not None and t <= last.t:  # joined files start their clocks again
             origin, t = origin - (last.t + period_s - t), last.t + period_s
         width = max(round(picture.width * widening), 1)
         image = np.ascontiguousarray(converter.reformat(picture, width, format="bgr24", threads=1).to_ndarray())
-        last, count = Frame(t, upright(image, -90 * round(picture.rotation / 90))), count + 1
+        last, count = Frame(t, upright(cv2.flip(image, 1) if mirrored else image, clockwise_deg)), count + 1
+        if container.format.name == "tiff_pipe" and not image.any():
+            raise _Broken("it decodes as all black, as a TIFF with JPEG compression does: convert it to PNG")
         period_s = picture.duration * tick_s or period_s
         yield last
     if last is None:
@@ -98,10 +108,22 @@ def _frames(container: av.container.InputContainer) -> Iterator[Frame]:
         raise _Broken(f"it is cut off, and should last {promised_s:.1f} s")
 
 
+def _orientation(picture: av.VideoFrame) -> tuple[bool, int]:
+    """Whether a picture's tag wants it mirrored, and then how far turned clockwise."""
+    if (tag := picture.side_data.get("DISPLAYMATRIX")) is None:
+        return False, 0
+    xx, xy, _, yx, yy, *_ = np.frombuffer(bytes(tag), np.int32).tolist()  # where each of its axes goes
+    return xx * yy < xy * yx, 90 * round(math.degrees(math.atan2(-yx, yy)) / 90)
+
+
 def _duration_s(container: av.container.InputContainer, stream: av.VideoStream) -> float:
     """What the header promises. The container's own figure also covers sound, which may last longer."""
-    if stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
-    if container.duration and len(container.streams) == 1:
-        return (container.duration - (container.start_time or 0)) / av.time_base
-    return 0.0
+    tick_s, start_s = float(stream.time_base or 0), (container.start_time or 0) / av.time_base
+    if container.format.name == "avi":  # whose duration FFmpeg shortens to what is left
+        return stream.frames * tick_s if stream.frames < UNKNOWN_FRAMES else 0.0
+    if stream.duration:
+        return stream.duration * tick_s
+    whole_s = (container.duration or 0) / av.time_base - start_s
+    if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.\d+)", stream.metadata.get("DURATION", "")):  # Matroska's
+        return min(3600 * int(tag[1]) + 60 * int(tag[2]) + float(tag[3]) - (stream.start_time or 0) * tick_s, whole_s)
+    return whole_s if len(container.streams) == 1 else 0.0

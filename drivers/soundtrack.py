@@ -21,13 +21,17 @@ RATES_HZ = 4000, 384_000
 
 
 class Resampler:
-    """From any rate and sample format to what `Audio` holds."""
+    """From any rate and sample format to what `Audio` holds. Joined files are mixed to the first one's channels."""
 
     def __init__(self) -> None:
         self._resampler = av.AudioResampler("flt", rate=AUDIO_RATE_HZ)
+        self._form: tuple[str, str, int] | None = None
 
     def convert(self, frame: av.AudioFrame) -> Array:
-        channels = frame.layout.nb_channels
+        before, self._form = self._form, (frame.format.name, frame.layout.name, frame.rate)
+        if before not in (None, self._form):
+            self._resampler = av.AudioResampler("flt", self._resampler.layout, AUDIO_RATE_HZ)
+        channels = (self._resampler.layout or frame.layout).nb_channels
         parts = [part.to_ndarray().reshape(-1, channels) for part in self._resampler.resample(frame)]
         samples = np.concatenate([np.empty((0, channels), np.float32), *parts]).T
         # One bad sample in a file of floats would poison every running average for good.
@@ -69,10 +73,11 @@ def _pieces(container: av.container.InputContainer, config: MicrophoneConfig) ->
     origin = float((first.start_time or 0) * (first.time_base or 0))
     for frame in container.decode(stream):
         t = None if frame.time is None else frame.time - origin
-        channels = config.pick_channels(frame.layout.nb_channels, "its sound")
+        config.pick_channels(frame.layout.nb_channels, "its sound")
         if not RATES_HZ[0] <= frame.rate <= RATES_HZ[1]:
             raise AttentiondError(f"its rate is {frame.rate} Hz, not {RATES_HZ[0]} to {RATES_HZ[1]}")
-        yield t, resampler.convert(frame)[channels]
+        samples = resampler.convert(frame)
+        yield t, samples[config.pick_channels(len(samples), "its sound")]
 
 
 def _blocks(pieces: Iterable[tuple[float | None, Array]]) -> Iterator[Audio]:

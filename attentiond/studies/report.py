@@ -146,9 +146,9 @@ def _picture(heatmap: Image) -> dict[str, Any]:
 
 
 def fitted(width: int, height: int) -> tuple[int, int]:
-    """The size at which a picture is shown."""
+    """The size at which a picture is shown. H.264 holds no side under two pixels."""
     scale = min(PICTURE_PX / max(width, height), 1.0)
-    return max(round(width * scale), 1), max(round(height * scale), 1)
+    return max(round(width * scale), 2), max(round(height * scale), 2)
 
 
 def _clock(seconds: float | str) -> str:
