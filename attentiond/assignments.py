@@ -1,5 +1,6 @@
 """`section.key=value` words from the command line, as nested tables."""
 
+import re
 import tomllib
 from collections.abc import Iterable
 from typing import Any
@@ -18,7 +19,9 @@ def parse_assignments(words: Iterable[str]) -> dict[str, Any]:
         try:
             value = tomllib.loads(f"value = {text}")["value"]
         except (ValueError, RecursionError):
-            value = {"true": True, "false": False}.get(text.lower(), text)  # as Python spells them, too
+            # As Python spells them, too.
+            decimal = re.fullmatch(r"[-+]?(\d+\.|\.\d+)", text)
+            value = float(text) if decimal else {"true": True, "false": False}.get(text.lower(), text)
         for key in reversed(keys):
             value = {key: value}
         table = overlay(table, value)

@@ -30,7 +30,7 @@ Pixel = Annotated[Number, Field(ge=-100_000, le=100_000)]
 Extent = Annotated[Number, Field(gt=0, le=100_000)]
 PixelBox = tuple[Pixel, Pixel, Extent, Extent]
 Weight = Annotated[Number, Field(ge=0, le=1000)]
-Name = Annotated[str, Field(strict=True, pattern=r"\S", max_length=100)]
+Name = Annotated[str, Field(strict=True, pattern=r"\S", max_length=100), AfterValidator(str.strip)]
 ColorName = Annotated[Name, AfterValidator(_color)]
 AnyCase = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
 
@@ -77,6 +77,8 @@ def validate(model: type[T], given: object, source: str) -> T:
                 problem = "is missing"
             case "model_type":
                 problem = f"should be a table of keys and values, not {quote(first['input'])}"
+            case "string_type" if isinstance(first["input"], int | float):
+                problem = f"should be a valid string, not {quote(first['input'])}: put it in quotes"
             case _:
                 problem = f"{first['msg'].removeprefix('Input ').replace('tuple', 'list')}, not {quote(first['input'])}"
         raise AttentiondError(": ".join(filter(None, (source, ".".join(path), problem)))) from None

@@ -5,6 +5,7 @@ import json
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from attentiond.errors import AttentiondError
 from attentiond.interaction.tables import Emission
 from attentiond.messages.lessons import Emissions
 from attentiond.recordings.reader import Recording, is_mcap
+from attentiond.studies.results import EVENTS
 
 MAX_LINE_CHARACTERS = 1024 * 1024
 MAX_GAP_S = 1.0
@@ -35,7 +37,6 @@ class Looks(NamedTuple):
 
 def messages_in(path: Path, topic: str) -> Iterator[dict[str, Any]]:
     """One topic of a log. This is all that knows how logs are stored."""
-    path = path / "events.jsonl" if path.is_dir() else path
     try:
         if is_mcap(path):
             yield from Recording(path).messages(topic)
@@ -43,7 +44,7 @@ def messages_in(path: Path, topic: str) -> Iterator[dict[str, Any]]:
         with path.open("rb") as raw, io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4])) as text:
             for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS), ""), start=1):
                 try:
-                    if line.strip() and (message := json.loads(line))["topic"] == topic:
+                    if line.strip() and (message := json.loads(line.lstrip("\ufeff")))["topic"] == topic:
                         yield message
                 except (ValueError, TypeError, KeyError, RecursionError):
                     cut_short = number > 1 and not line.endswith("\n") and len(line) < MAX_LINE_CHARACTERS
@@ -57,7 +58,7 @@ def messages_in(path: Path, topic: str) -> Iterator[dict[str, Any]]:
 
 def read_looks(paths: Iterable[Path]) -> Looks:
     numbers = array("d")
-    for path in paths:
+    for path in chain.from_iterable(map(_logs_in, paths)):
         last_t, last_who = 0.0, None
         for message in messages_in(path, Emissions.TOPIC):
             try:
@@ -69,6 +70,13 @@ def read_looks(paths: Iterable[Path]) -> Looks:
             last_t, last_who = t, who
     rows = np.frombuffer(numbers).reshape(-1, 2 + len(Emission))
     return Looks(rows[:, 0].round(4), rows[:, 1].astype(np.intp), rows[:, 2:].copy())
+
+
+def _logs_in(path: Path) -> list[Path]:
+    """A folder is that of one of `analyze`'s inputs, or of all of them."""
+    if not path.is_dir():
+        return [path]
+    return [own] if (own := path / EVENTS).exists() else sorted(path.glob(f"[!.]*/{EVENTS}")) or [own]
 
 
 def _chances(seen: dict[str, float]) -> list[float]:

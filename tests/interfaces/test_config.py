@@ -48,6 +48,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
     assert load(tmp_path, saved) == load(tmp_path, CLEAN)
 
 
+def test_numbers_and_names_may_be_typed_loosely():
+    config = load_config(
+        None, ["camera.hfov_deg=70.", "weights.faces=.5", "regions=[{name=' tv ', azimuth_deg=[0, 9]}]"]
+    )
+    assert (config.camera.hfov_deg, config.weights.faces, config.regions[0].name) == (70, 0.5, "tv")
+
+
 def test_settings_win_over_the_file_and_keep_the_rest_of_a_table(tmp_path):
     config = load(tmp_path, CLEAN, "Head.tilt.min_deg=-5", "camera.source=my clip.mp4", "weights.bias_color=#00ff00")
     assert (config.head.tilt.min_deg, config.head.tilt.max_deg) == (-5, 20)
@@ -74,6 +81,7 @@ def test_settings_win_over_the_file_and_keep_the_rest_of_a_table(tmp_path):
         ('regions=[{name = "tv"}]', "give 'tv' one of"),
         ('regions=[{name = "tv", box = [0, 0, 9, 9]}, {name = "TV", box = [0, 0, 9, 9]}]', "two regions are named"),
         ("camera.fps", "expected key=value"),
+        ("regions=[{name=101, azimuth_deg=[0, 9]}]", "not 101: put it in quotes"),
     ],
 )
 def test_a_wrong_key_or_value_is_named(setting, words):

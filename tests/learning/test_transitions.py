@@ -120,6 +120,14 @@ def test_a_new_partner_a_gap_and_a_new_run_each_begin_a_new_stretch(tmp_path):
     assert read_looks([log]).dt.tolist() == [0, 0.1, 0, 0.2, 0, 0, 0]
 
 
+def test_logs_are_read_from_a_study_s_folder_and_when_joined_with_their_byte_order_marks(tmp_path):
+    for name in ("a", "b", ".analyzing-1"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "events.jsonl").write_text(line(0.1) + line(0.2), "utf-8-sig")
+    (tmp_path / "joined").write_bytes(2 * (tmp_path / "a" / "events.jsonl").read_bytes())
+    assert read_looks([tmp_path]).dt.tolist() == read_looks([tmp_path / "joined"]).dt.tolist() == [0, 0.1, 0, 0.1]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_log_as_shells_save_it_gives_the_same_file(tmp_path, encoding):
     text = "".join(line(k / 10, seen={"engage" if k % 70 < 30 else "free_view": 1.0}) for k in range(300))
