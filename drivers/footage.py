@@ -94,8 +94,9 @@ def _frames(container: av.container.InputContainer) -> Iterator[Frame]:
         if last is not None and t <= last.t:  # joined files start their clocks again
             origin, t = origin - (last.t + period_s - t), last.t + period_s
         width = max(round(picture.width * widening), 1)
-        image = np.ascontiguousarray(converter.reformat(picture, width, format="bgr24", threads=1).to_ndarray())
-        last, count = Frame(t, upright(cv2.flip(image, 1) if mirrored else image, clockwise_deg)), count + 1
+        pixels = converter.reformat(picture, width, format="bgr24", threads=1).to_ndarray()
+        image = np.ascontiguousarray(pixels[:, ::-1] if mirrored else pixels)
+        last, count = Frame(t, upright(image, clockwise_deg)), count + 1
         if container.format.name == "tiff_pipe" and not image.any():
             raise _Broken("it decodes as all black, as a TIFF with JPEG compression does: convert it to PNG")
         period_s = picture.duration * tick_s or period_s

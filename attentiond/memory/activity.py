@@ -61,7 +61,7 @@ def is_foreseen(moving: Array, view: View, expected: Array) -> bool:
 
 def _reach_px(view: View, moving: Array) -> float:
     """From a cell's centre to just beyond its edge."""
-    return 0.7 * math.radians(grid.CELL_DEG) * view.focal_px * moving.shape[1] / view.width
+    return 0.7 * math.radians(grid.CELL_DEG) * view.focal_px * int(moving.shape[1]) / view.width
 
 
 @kernel
