@@ -75,19 +75,20 @@ class _Broken(Exception):
 
 
 def _frames(container: av.container.InputContainer) -> Iterator[Frame]:
-    stream = container.streams.best("video")
-    if not isinstance(stream, av.VideoStream) or container.format.name == "tty":  # FFmpeg can draw a text file
+    stream, form = container.streams.best("video"), container.format.name
+    if not isinstance(stream, av.VideoStream) or form == "tty":  # FFmpeg can draw a text file
         raise _Broken("it holds no video or image")
     if stream.disposition & av.stream.Disposition.dependent:
         raise _Broken("it is a HEIC or AVIF picture in tiles: convert it to JPEG")
     stream.thread_count = 1
-    still, avi = container.format.name.endswith(("image2", "_pipe")), container.format.name == "avi"
+    still = form.endswith(("image2", "_pipe"))
     period_s = 1 / float(stream.guessed_rate or 30)
     # Camcorders store a wide picture in a narrow frame, in which every face would seem turned. A still's is its dpi.
     widening = 1.0 if still else clamp(float(stream.sample_aspect_ratio or 1), 1 / WIDEST, WIDEST)
     converter, origin, last, count, tick_s = VideoReformatter(), None, None, 0, float(stream.time_base or 0)
     for picture in container.decode(stream):
-        ticks = picture.dts if avi else picture.pts  # AVI stores no times of showing, and FFmpeg's guesses are shuffled
+        # AVI stores no times of showing, and FFmpeg's guesses are shuffled.
+        ticks = picture.dts if form == "avi" else picture.pts
         if origin is None:
             origin, (mirrored, clockwise_deg) = (ticks or 0) * tick_s, _orientation(picture)
         t = (last.t + period_s if last else 0.0) if ticks is None else ticks * tick_s - origin
@@ -97,7 +98,7 @@ def _frames(container: av.container.InputContainer) -> Iterator[Frame]:
         pixels = converter.reformat(picture, width, format="bgr24", threads=1).to_ndarray()
         image = np.ascontiguousarray(pixels[:, ::-1] if mirrored else pixels)
         last, count = Frame(t, upright(image, clockwise_deg)), count + 1
-        if container.format.name == "tiff_pipe" and not image.any():
+        if form == "tiff_pipe" and not image.any():
             raise _Broken("it decodes as all black, as a TIFF with JPEG compression does: convert it to PNG")
         period_s = picture.duration * tick_s or period_s
         yield last

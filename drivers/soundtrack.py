@@ -71,13 +71,14 @@ def _pieces(container: av.container.InputContainer, config: MicrophoneConfig) ->
     stream, resampler = container.streams.audio[0], Resampler()
     first = container.streams.best("video") or stream
     origin = float((first.start_time or 0) * (first.time_base or 0))
+    channels: list[int] = []
     for frame in container.decode(stream):
         t = None if frame.time is None else frame.time - origin
-        config.pick_channels(frame.layout.nb_channels, "its sound")
+        picked = config.pick_channels(frame.layout.nb_channels, "its sound")
+        channels = channels or picked  # every frame must fit the config, but all are mixed to the first one's layout
         if not RATES_HZ[0] <= frame.rate <= RATES_HZ[1]:
             raise AttentiondError(f"its rate is {frame.rate} Hz, not {RATES_HZ[0]} to {RATES_HZ[1]}")
-        samples = resampler.convert(frame)
-        yield t, samples[config.pick_channels(len(samples), "its sound")]
+        yield t, resampler.convert(frame)[channels]
 
 
 def _blocks(pieces: Iterable[tuple[float | None, Array]]) -> Iterator[Audio]:

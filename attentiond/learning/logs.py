@@ -36,7 +36,7 @@ class Looks(NamedTuple):
 
 
 def messages_in(path: Path, topic: str) -> Iterator[dict[str, Any]]:
-    """One topic of a log. This is all that knows how logs are stored."""
+    """One topic of a log, which is a recording or a file of JSON lines."""
     try:
         if is_mcap(path):
             yield from Recording(path).messages(topic)
@@ -76,7 +76,10 @@ def _logs_in(path: Path) -> list[Path]:
     """A folder is that of one of `analyze`'s inputs, or of all of them."""
     if not path.is_dir():
         return [path]
-    return [own] if (own := path / EVENTS).exists() else sorted(path.glob(f"[!.]*/{EVENTS}")) or [own]
+    own = path / EVENTS
+    if not own.exists() and (of_inputs := sorted(path.glob(f"[!.]*/{EVENTS}"))):
+        return of_inputs
+    return [own]
 
 
 def _chances(seen: dict[str, float]) -> list[float]:

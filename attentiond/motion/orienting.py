@@ -55,19 +55,24 @@ class Orienting:
 
     def _mover(self, memory: WorkingMemory, reach_deg: float) -> Thing | None:
         """A thing that was lost in flight is often not known again where it lands, but turns up as a new one."""
-        near = [thing for thing in memory.things if thing.course.direction.angle_to(self.focus.direction) < reach_deg]
+
+        def is_near(thing: Thing) -> bool:
+            return thing.course.direction.angle_to(self.focus.direction) < reach_deg
+
         if (before := self._thing) is None:
-            moved = (thing for thing in near if thing.moved_t >= self._surprise.t)
+            moved = (thing for thing in memory.things if thing.moved_t >= self._surprise.t and is_near(thing))
             return max(moved, key=lambda thing: thing.saliency, default=None)
-        same = (thing for thing in memory.things if thing.id == before.id)
-        landed = (thing for thing in near if _may_have_become(before, thing))
-        return max((*same, *landed), key=lambda thing: thing.course.t, default=None)
+        landed = [thing for thing in memory.things if _may_have_become(before, thing) and is_near(thing)]
+        same = memory.find(before.id)
+        known = [same] if isinstance(same, Thing) else []
+        return max(known + landed, key=lambda thing: thing.course.t, default=None)
 
 
 def _may_have_become(lost: Thing, new: Thing) -> bool:
     """Whether a new thing is of its colour, and lies below the way that it was going."""
+    if new.first_t <= lost.course.t or new.color.difference(lost.color) >= SAME_COLOR:
+        return False
     was, there, (sideways_deg_s, _) = lost.course.direction, new.course.direction, lost.course.velocity_deg_s
     carried_deg = sideways_deg_s * min(new.first_t - lost.course.t, FLIGHT_S)
     aside_deg = wrap_deg(there.azimuth_deg - was.azimuth_deg - carried_deg / 2)
-    on_its_way = abs(aside_deg) < abs(carried_deg) / 2 + REACH_DEG and there.elevation_deg < was.elevation_deg
-    return new.first_t > lost.course.t and on_its_way and new.color.difference(lost.color) < SAME_COLOR
+    return abs(aside_deg) < abs(carried_deg) / 2 + REACH_DEG and there.elevation_deg < was.elevation_deg

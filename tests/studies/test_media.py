@@ -16,10 +16,10 @@ FPS, SECONDS, RATE_HZ = 25, 3, 16000
 PICTURE = cv2.resize(np.random.default_rng(0).integers(0, 255, (3, 4, 3), np.uint8), (64, 48))
 
 
-def film(path, codec="libx264", layout="mono", sound_s=SECONDS):
+def film(path, layout="mono", sound_s=SECONDS):
     rng = np.random.default_rng(0)
     with av.open(str(path), "w") as container:
-        video = container.add_stream(codec, rate=FPS, width=64, height=48)
+        video = container.add_stream("libx264", rate=FPS, width=64, height=48)
         audio = container.add_stream("mp2", rate=RATE_HZ, layout=layout)
         for step in range(FPS * sound_s):
             if step < FPS * SECONDS:
